@@ -1,0 +1,1 @@
+"""Dialogue acts, emotions and next-turn emotion forecasts, as Hugging Face models."""

@@ -1,0 +1,1 @@
+"""Pipelines, live conversations, bulk annotation and its outputs."""

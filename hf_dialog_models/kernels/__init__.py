@@ -1,0 +1,1 @@
+"""Graph attention on plain tensors."""

@@ -1,0 +1,1 @@
+"""Commonsense reactions to an utterance: ATOMIC look-up and COMET generation."""

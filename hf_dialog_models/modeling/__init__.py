@@ -1,0 +1,1 @@
+"""Utterance encoders, the HGT layer, MIRER and CEICG."""

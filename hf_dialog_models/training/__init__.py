@@ -1,0 +1,1 @@
+"""Recipes, the Trainer, metrics and model cards."""

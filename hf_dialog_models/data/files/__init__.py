@@ -1,0 +1,9 @@
+"""People's own files to conversations: each format yields `Turn`s, and a `Spool` checks and groups them."""
+
+from .cells import normalize_label
+from .formats import FORMATS
+from .options import ReadOptions
+from .reading import open_conversations, read_dialogues
+from .spool import Spool
+
+__all__ = ["FORMATS", "ReadOptions", "Spool", "normalize_label", "open_conversations", "read_dialogues"]

@@ -1,0 +1,79 @@
+"""WebVTT captions, as Teams (`<v Name>text`) and Zoom (`Name: text`) write them."""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import chain, groupby, islice
+
+from ...errors import InputError
+from .cells import as_name
+from .rows import SAMPLE_ROWS
+from .source import Source
+from .transcript import parse_speaker_line
+from .turn import Turn
+
+SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’)\]]*$")
+# Automatic captions may have no full stops at all, so a pause or sheer length also ends a turn.
+MAX_PAUSE_MILLISECONDS = 5_000
+MAX_JOINED_CHARACTERS = 1_000
+UNKNOWN_SPEAKER = "Unknown"
+
+Cue = tuple[Turn, int, int]  # With its start and end in milliseconds.
+
+
+def read_captions(source: Source) -> Iterator[Turn]:
+    turns = join_sentences(read_cues(source))
+    sample = list(islice(turns, SAMPLE_ROWS))
+    has_speakers = any(turn.speaker for turn in sample)
+    for turn in chain(sample, turns):
+        if has_speakers and not turn.speaker:
+            turn.speaker = UNKNOWN_SPEAKER
+        yield turn
+
+
+def join_sentences(cues: Iterator[Cue]) -> Iterator[Turn]:
+    turn, last_end = None, 0
+    for cue, start, end in cues:
+        if turn and cue.speaker in (turn.speaker, None) and is_unfinished(turn.text, pause=start - last_end):
+            turn.text = f"{turn.text} {cue.text}".strip()
+            turn.extras["end"] = cue.extras["end"]
+        else:
+            if turn:
+                yield turn
+            turn = cue
+        last_end = end
+    if turn:
+        yield turn
+
+
+def is_unfinished(text: str, pause: int) -> bool:
+    return (
+        0 < len(text) < MAX_JOINED_CHARACTERS and pause <= MAX_PAUSE_MILLISECONDS and not SENTENCE_END.search(text[-5:])
+    )
+
+
+def read_cues(source: Source) -> Iterator[Cue]:
+    """The library gets a block at a time: given a file, it holds it all and drops stray text without a word."""
+    import webvtt
+
+    for blank, block in groupby(enumerate(source.lines(), 1), key=lambda line: line[1].isspace()):
+        numbers, lines = zip(*block, strict=True)
+        is_header = lines[0].lstrip().startswith(("WEBVTT", "NOTE", "STYLE", "REGION"))
+        if blank or (is_header and not any("-->" in line for line in lines)):
+            continue
+        place = source.line(numbers[0])
+        try:
+            captions = webvtt.from_buffer(["WEBVTT", "", *lines], strict=True).captions
+        except webvtt.errors.MalformedCaptionError:
+            captions = []
+        if len(captions) != 1:
+            raise InputError(f"{place}: expected a cue: '00:00:01.000 --> 00:00:02.000', its text, then a blank line")
+        caption = captions[0]
+        start, end = caption.start_time.in_milliseconds(), caption.end_time.in_milliseconds()
+        for voice in re.split(r"(?<=\S)\s*(?=<v[ .])", " ".join(line.strip() for line in caption.lines)):
+            caption.lines = [voice]
+            turn = Turn(place, as_name(html.unescape(caption.voice or ""), place), html.unescape(caption.text), {})
+            if not turn.speaker and isinstance(named := parse_speaker_line(turn.text, place), Turn):
+                turn = named
+            turn.extras = {"start": caption.start, "end": caption.end}
+            yield turn, start, end

@@ -1,0 +1,59 @@
+"""Which reader a file gets."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from ...errors import InputError
+from .captions import read_captions
+from .delimited import find_header, read_delimited
+from .json_stream import read_json
+from .parquet import read_parquet
+from .source import Source
+from .transcript import read_transcript
+from .turn import Turn
+from .whatsapp import STAMPED_LINE, read_whatsapp
+from .workbook import read_workbook
+
+READERS: dict[str, Callable[[Source], Iterator[Turn]]] = {
+    "csv": read_delimited,
+    "tsv": read_delimited,
+    "xlsx": read_workbook,
+    "parquet": read_parquet,
+    "json": read_json,
+    "jsonl": read_json,
+    "vtt": read_captions,
+    "whatsapp": read_whatsapp,
+    "transcript": read_transcript,
+}
+FORMATS = tuple(READERS)
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl", ".ndjson", ".vtt", ".txt")
+SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
+
+
+def read_turns(source: Source) -> Iterator[Turn]:
+    name = (source.options.format or detect_format(source)).lower()
+    if name not in READERS:
+        raise InputError(f"--format {name}: choose one of {', '.join(FORMATS)}")
+    if name not in SIGNATURES.values() and source.head().lstrip().startswith("```"):
+        raise InputError(f"{source.name}: starts with a Markdown code fence; delete the ``` lines")
+    return READERS[name](source)
+
+
+def detect_format(source: Source) -> str:
+    with source.path.open("rb") as file:
+        if binary := SIGNATURES.get(file.read(4)):
+            return binary
+    if (suffix := source.path.suffix.lower().removeprefix(".")) in READERS:
+        return suffix
+    head = source.head().lstrip()
+    if head.startswith("WEBVTT") or re.search(r"^[\d:.,]+ --> \d", head[:200], re.MULTILINE):
+        return "vtt"
+    if re.match(r'\{|\[\s*[\[{"\]]', head):
+        return "json"
+    lines = [line for line in head.split("\n") if line.strip()]
+    if any(STAMPED_LINE.match(line) for line in lines[:3]):
+        return "whatsapp"
+    score, separator, header = find_header(source)
+    return (
+        "csv" if score > 1 or (score and lines[0].split(separator) == header and ":" not in lines[0]) else "transcript"
+    )

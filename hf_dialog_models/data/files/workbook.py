@@ -1,0 +1,72 @@
+"""Excel workbooks."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+from zlib import error as ZlibError
+
+from ...errors import InputError
+from .cells import as_json
+from .grid import HEADER_SEARCH_ROWS, Line, header_score, read_grid
+from .source import Source
+from .turn import Turn
+
+
+def read_workbook(source: Source) -> Iterator[Turn]:
+    from openpyxl import load_workbook
+
+    try:
+        with source.path.open("rb") as file, closing(load_workbook(file, read_only=True)) as book:
+            yield from read_grid(sheet_lines(choose_sheet(book.worksheets, source), source), source)
+    except (BadZipFile, KeyError, ParseError, ZlibError):
+        raise InputError(
+            f"{source.name}: not a readable .xlsx workbook; save it again with no password, or unpack it if it is a zip"
+        ) from None
+
+
+def choose_sheet(sheets: list[Any], source: Source) -> Any:
+    for sheet in sheets:
+        sheet.reset_dimensions()  # Some exporters record a size of one cell, which would hide the rest.
+    if (wanted := source.options.sheet) is None:
+        visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+        found = [sheet for sheet in visible if has_header(sheet, source)] or visible[:1]
+    else:
+        found = [sheet for sheet in sheets if sheet.title.casefold() == wanted.casefold()]
+    if len(found) != 1:
+        titles = ", ".join(repr(sheet.title) for sheet in found or sheets)
+        raise InputError(f"{source.name}: choose one of the sheets {titles} with --sheet")
+    return found[0]
+
+
+def has_header(sheet: Any, source: Source) -> bool:
+    return any(header_score(row, source.options) for row in islice(sheet.values, HEADER_SEARCH_ROWS))
+
+
+def sheet_lines(sheet: Any, source: Source) -> Iterator[Line]:
+    from openpyxl.utils.escape import unescape
+
+    computed = enumerate(computed_rows(sheet.title, source), 1)  # Read only as far as the last formula.
+    width = 0
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        values = [cell.value for cell in row]
+        if any(cell.data_type == "f" for cell in row):
+            results = next(cells for at, cells in computed if at == number)
+            # A message such as "=)" that a script wrote was never computed, and stays as typed.
+            values = [
+                typed if result.value is None and result.data_type == "n" else result.value
+                for typed, result in zip(values, results, strict=True)
+            ]
+        width = max(width, len(values))
+        cells = [unescape(value) if isinstance(value, str) else as_json(value) for value in values]
+        yield f"{source.name}, sheet {sheet.title!r}, row {number}", cells + [None] * (width - len(cells))
+
+
+def computed_rows(title: str, source: Source) -> Iterator[Any]:
+    from openpyxl import load_workbook
+
+    with source.path.open("rb") as file, closing(load_workbook(file, read_only=True, data_only=True)) as book:
+        book[title].reset_dimensions()
+        yield from book[title].iter_rows()

@@ -1,0 +1,53 @@
+"""Choose a writer, and make its file appear whole or not at all."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ...errors import InputError
+from .csv import write_csv
+from .json_lines import print_json_lines, write_json_lines
+from .parquet import write_parquet
+from .report import write_report
+from .results import Results
+from .terminal import print_tables
+
+WRITERS = {".jsonl": write_json_lines, ".csv": write_csv, ".parquet": write_parquet, ".html": write_report}
+
+
+def needs_all_scores(output: Path | None) -> bool:
+    return output is not None and WRITERS.get(output.suffix.lower()) is write_report
+
+
+def check_output(output: Path | None) -> None:
+    """The checks that need not wait for the input to be read."""
+    if output is None:
+        return
+    if output.suffix.lower() not in WRITERS:
+        raise InputError(f"{output}: the output's name must end in one of {', '.join(WRITERS)}")
+    if output.is_dir():
+        raise InputError(f"{output}: the output must be a file, and this is a folder")
+    if not output.parent.is_dir():
+        raise InputError(f"{output}: there is no folder {output.parent}")
+
+
+@contextmanager
+def open_writer(output: Path | None, inputs: Iterable[Path]) -> Iterator[Callable[[Results], None]]:
+    """A function that writes results. The file gets its name only if the block ends without an error."""
+    if output is None:
+        yield print_tables if sys.stdout.isatty() else print_json_lines
+        return
+    # /dev/stdin is the file behind `< chats.csv`.
+    if output.exists() and any(path.exists() and output.samefile(path) for path in (*inputs, Path("/dev/stdin"))):
+        raise InputError(f"{output}: the output would replace an input file; choose another name")
+    try:
+        drafts = TemporaryDirectory(prefix=".hf-dialog-", dir=output.parent)
+    except OSError as error:
+        raise InputError(f"{output}: cannot write in {output.parent}: {error.strerror}") from error
+    with drafts as folder:
+        draft = Path(folder, output.name)
+        yield partial(WRITERS[output.suffix.lower()], path=draft)
+        draft.replace(output)

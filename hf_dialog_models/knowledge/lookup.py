@@ -1,0 +1,96 @@
+"""The knowledge of a model: all its sources behind one cached look-up."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from datasets import Dataset, Features, List, Value
+from datasets.utils import tqdm
+
+from ..errors import InputError
+from ..tokenization.text import normalize_text
+from .atomic import RELATIONS
+from .files import digest
+from .generation import CometGenerator
+from .query import AtomicQuery
+from .settings import GenerationSettings, QuerySettings, check_keys, parse_settings
+
+SAVE_EVERY = 512  # Utterances. An interruption loses no more work than this.
+
+Source = AtomicQuery | CometGenerator
+
+
+class Knowledge:
+    """How the speaker of an utterance and those who hear it are likely to feel.
+
+    `sources` has the keys `query`, `generation`, or both, as in a recipe or as `record` returned them. `atomic` and
+    `comet` say where the ATOMIC file and the COMET model now are. Files are found and checked here; a model is loaded
+    only when the cache lacks an answer.
+    """
+
+    def __init__(
+        self,
+        sources: Mapping[str, Any],
+        *,
+        atomic: str | os.PathLike[str] | None = None,
+        comet: str | os.PathLike[str] | None = None,
+    ) -> None:
+        check_keys(sources, ["query", "generation"], "knowledge")
+        for key, option, path in (("query", "atomic", atomic), ("generation", "comet", comet)):
+            if path is not None and key not in sources:
+                raise InputError(f"'{option}' is given, but this model's knowledge has no {key} source")
+
+        self._sources: list[Source] = []
+        if "query" in sources:
+            query = parse_settings(QuerySettings, sources["query"], "knowledge.query")
+            self._sources.append(AtomicQuery(replace(query, atomic=str(atomic)) if atomic else query))
+        if "generation" in sources:
+            generation = parse_settings(GenerationSettings, sources["generation"], "knowledge.generation")
+            if comet:
+                generation = replace(generation, model=str(comet), revision=None)
+            self._sources.append(CometGenerator(generation))
+        self.fields = [f"{source.field_prefix}_{relation}" for source in self._sources for relation in RELATIONS]
+
+    def record(self) -> dict[str, Any]:
+        """The sources with every setting and their content fingerprints, as JSON for a checkpoint."""
+        return {source.key: asdict(source.settings) for source in self._sources}
+
+    def lookup(self, utterances: Sequence[str]) -> list[list[str]]:
+        """One short text a field for each utterance."""
+        table = self._table(utterances, progress=False)
+        return [list(table[utterance]) for utterance in utterances]
+
+    def add_to(self, dataset: Dataset) -> Dataset:
+        """Add the column `knowledge`, (turns, fields), to a dataset of dialogues."""
+        if "utterances" not in dataset.column_names:
+            raise InputError(f"knowledge needs the column 'utterances'; the dataset has {dataset.column_names}")
+        table = self._table((text for turns in dataset["utterances"] for text in turns), progress=True)
+        return dataset.map(
+            lambda dialogues: {"knowledge": [[table[text] for text in turns] for turns in dialogues]},
+            input_columns="utterances",
+            batched=True,
+            features=Features(dataset.features | {"knowledge": List(List(Value("string")))}),
+            new_fingerprint=digest([dataset._fingerprint, table]),  # From the answers themselves, so never stale.
+            desc="Adding knowledge",
+        )
+
+    def _table(self, utterances: Iterable[str], progress: bool) -> dict[str, list[str]]:
+        """The fields of each distinct utterance."""
+        normalized = {utterance: normalize_text(utterance) for utterance in dict.fromkeys(utterances)}
+        answers = [_answer(source, set(normalized.values()), progress) for source in self._sources]
+        return {utterance: [field for own in answers for field in own[text]] for utterance, text in normalized.items()}
+
+
+def _answer(source: Source, texts: set[str], progress: bool) -> dict[str, list[str]]:
+    """Read the cache, computing what it lacks a chunk at a time."""
+    answers = source.cache.read(texts)
+    missing = sorted(texts - answers.keys(), key=lambda text: (len(text), text))
+    hidden = not (progress and missing)
+    with tqdm(total=len(texts), initial=len(answers), desc=f"Knowledge {source.key}", disable=hidden) as bar:
+        for start in range(0, len(missing), SAVE_EVERY):
+            chunk = missing[start : start + SAVE_EVERY]
+            source.cache.add(dict(zip(chunk, source.react(chunk), strict=True)))
+            answers |= source.cache.read(chunk)  # Another process may have answered first; both then use its answer.
+            bar.update(len(chunk))
+    return answers

@@ -9,7 +9,7 @@ from ...errors import InputError
 from .cells import as_name
 from .rows import SAMPLE_ROWS
 from .source import Source
-from .transcript import parse_speaker_line
+from .transcript import numbered_lines, parse_speaker_line
 from .turn import Turn
 
 SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’)\]]*$")
@@ -56,7 +56,7 @@ def read_cues(source: Source) -> Iterator[Cue]:
     """The library gets a block at a time: given a file, it holds it all and drops stray text without a word."""
     import webvtt
 
-    for blank, block in groupby(enumerate(source.lines(), 1), key=lambda line: line[1].isspace()):
+    for blank, block in groupby(numbered_lines(source), key=lambda line: not line[1]):
         numbers, lines = zip(*block, strict=True)
         is_header = lines[0].lstrip().startswith(("WEBVTT", "NOTE", "STYLE", "REGION"))
         if blank or (is_header and not any("-->" in line for line in lines)):

@@ -11,7 +11,7 @@ from .options import ReadOptions
 THREADS = ("conversation", "conv", "convo", "dialogue", "dialog", "chat", "thread", "session")
 USUAL_NAMES = {
     "conversation": {thread + suffix for thread in THREADS for suffix in ("", "id", "no", "number")},
-    "speaker": {"speaker", "speakername", "author", "authorname", "role", "sender", "sendername", "participant"},
+    "speaker": {"speaker", "speakername", "author", "authorname", "role", "sender", "sendername"},
     "text": {"text", "utterance", "message", "content", "body", "messagetext", "messagebody", "utterancetext"},
     "act": {"act", "dialogueact", "dialogact", "speechact", "actlabel", "acttag", "da"},
     "emotion": {"emotion", "emotionlabel"},
@@ -20,7 +20,7 @@ USUAL_NAMES = {
 # These often mean something else, so they count only where no usual name is present.
 FALLBACK_NAMES = {
     "conversation": {"ticket", "ticketid", "caseid", "callid", "meetingid", "interactionid"},
-    "speaker": {"from", "name", "user", "username", "who", "character", "speakerid", "authorid", "senderid"},
+    "speaker": {"from", "name", "user", "username", "who", "participant", "speakerid", "authorid", "senderid"},
     "text": {"value", "sentence", "msg", "comment", "transcript"},
     "act": {"intent"},
     "emotion": {"sentiment", "sentimentlabel", "polarity"},

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from ...errors import InputError
-from .records import Record, read_records
+from .dialogue_records import Record
+from .records import read_records
 from .source import MAX_RECORD_CHARACTERS, Source
 from .turn import Turn
 

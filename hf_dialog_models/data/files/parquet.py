@@ -7,7 +7,8 @@ from pyarrow.parquet import ParquetFile
 
 from ...errors import InputError
 from .cells import as_json
-from .records import Record, read_records
+from .dialogue_records import Record
+from .records import read_records
 from .source import Source
 from .turn import Turn
 

@@ -42,7 +42,7 @@ class Source:
             except UnicodeError as error:
                 near = error.object[max(error.start - 20, 0) : error.end] if hasattr(error, "object") else b""
                 raise InputError(
-                    f"{self.name}: not {encoding} text at {near!r}; name its encoding, as in --encoding cp1252 or utf-16"
+                    f"{self.name}: not {encoding} text at {near!r}; name its --encoding, such as cp1252 or utf-16"
                 ) from None
 
     def head(self) -> str:

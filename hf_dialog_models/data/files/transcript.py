@@ -18,6 +18,8 @@ SPEAKER_LINE = re.compile(
     (?(bold)(?:\*\*:|:\*\*)|[:：](?!//|(?<=\d:)\d|[()]))\s*(?P<text>.*)""",
     re.VERBOSE | re.DOTALL,
 )
+FUNCTION_WORD = re.compile(r"(?i)\b(an?|the|this|that|here|is|are|was|i|you|we|it|my|your|to|of|for|and|one|two)\b")
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 HEADINGS = {"title", "date", "time", "subject", "topic", "meeting", "participants", "attendees", "duration", "location"}
 
 
@@ -40,20 +42,28 @@ def read_transcript(source: Source) -> Iterator[Turn]:
 
 def parse_speaker_line(line: str, place: str) -> Turn | Other:
     match = SPEAKER_LINE.match(line)
-    if not match:
-        return Other.CONTINUATION
-    words = re.sub(r"\(.*\)", "", match["name"]).split()
-    if len(words) > 6 or (len(words) > 2 and words[-1].islower()):  # "Here is the thing: ..." is prose.
+    if not match or is_prose(match["name"]):
         return Other.CONTINUATION
     clock = match["before"] or match["after"]
     return Turn(place, as_name(match["name"], place), match["text"], {"timestamp": clock} if clock else {})
 
 
+def is_prose(name: str) -> bool:
+    """Tell "Here is the thing" from "Customer service agent" and "Head of Sales"."""
+    words = re.sub(r"\(.*\)", "", name).split()
+    return len(words) > 6 or (len(words) > 2 and words[-1].islower() and bool(FUNCTION_WORD.search(name)))
+
+
+def numbered_lines(source: Source) -> Iterator[tuple[int, str]]:
+    """Lines without the colour codes of a terminal's log, which would hide the names."""
+    return ((number, COLOUR_CODE.sub("", line).rstrip()) for number, line in enumerate(source.lines(), 1))
+
+
 def join_lines(source: Source, parse: Callable[[str, str], Turn | Other]) -> Iterator[Turn]:
     """Turns, each with the lines that continue it."""
     turn, gap, started = None, "", False
-    for number, line in enumerate(source.lines(), 1):
-        if not (line := line.rstrip()):
+    for number, line in numbered_lines(source):
+        if not line:
             gap += "\n"
             continue
         parsed = parse(line, source.line(number))

@@ -6,7 +6,7 @@ from typing import Any
 
 @dataclass(slots=True)
 class Turn:
-    """`place` starts error messages, as in "chats.csv, line 3". With no `conversation`, the file is the conversation."""
+    """`place` starts error messages, as in "chats.csv, line 3". With no `conversation`, the file is one."""
 
     place: str
     speaker: str | None

@@ -1,0 +1,33 @@
+"""Attention over dense blocks of a graph, in one `scaled_dot_product_attention` call."""
+
+from typing import NamedTuple
+
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+
+
+class Tiles(NamedTuple):
+    """Blocks of the adjacency matrix: a whole short dialogue, or a stretch of a long one with its surroundings."""
+
+    targets: Tensor  # (tiles, rows, target types): the node that reads
+    sources: Tensor  # (tiles, columns): the nodes it may read
+    mask: Tensor  # (tiles, rows, columns * links): admits at most one copy of each source
+    readout: Tensor  # (nodes,): where each node stands in the flattened `targets`
+
+
+def fused_attention(queries: Tensor, keys: Tensor, values: Tensor, tiles: Tiles) -> Tensor:
+    """Eq. 6 and 10 with no edge list. Target types ride on the head axis, so they share the mask.
+
+    queries and result: (nodes, heads, width). keys, values: (target types, heads, nodes, links, width).
+    """
+    _, heads, width = queries.shape
+    count, rows, types = tiles.targets.shape
+    queries = queries.index_select(0, tiles.targets.flatten()).view(count, rows, types * heads, width)
+    keys, values = (
+        copies.flatten(0, 1).index_select(1, tiles.sources.flatten()).view(types * heads, count, -1, width)
+        for copies in (keys, values)
+    )
+    attended = scaled_dot_product_attention(
+        queries.transpose(1, 2), keys.transpose(0, 1), values.transpose(0, 1), attn_mask=tiles.mask.unsqueeze(1)
+    )
+    return attended.transpose(1, 2).reshape(-1, heads, width).index_select(0, tiles.readout)

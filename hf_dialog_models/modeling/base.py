@@ -1,0 +1,132 @@
+"""What both models share: loading, initialisation, the encoder and the form of the loss."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from huggingface_hub import HfApi
+from safetensors import SafetensorError
+from torch import Tensor, nn
+from transformers import AutoModel, PreTrainedModel
+
+from ..errors import InputError
+from ..knowledge import Knowledge
+from ..tokenization.collator import NO_LABEL
+from ..tokenization.processor import DialogueProcessor
+from .card import model_card
+from .configuration import DialogueConfig
+from .encoder import TurnEncoder, pad_turns
+
+
+class DialoguePreTrainedModel(PreTrainedModel):
+    config: DialogueConfig
+    base_model_prefix = "model"
+    accepts_loss_kwargs = True
+    supports_gradient_checkpointing = True
+    _supports_sdpa = True
+    _supports_flash_attn = True
+
+    @classmethod
+    def from_encoder(cls, encoder: str | PreTrainedModel, **settings: Any) -> Self:
+        """A new model on a pretrained text encoder (a Hub id, a folder or a model). `settings` go to the config."""
+        if isinstance(encoder, str):
+            settings = {"encoder_name": encoder} | settings
+            encoder = AutoModel.from_pretrained(encoder, dtype=torch.float32)
+        config_class: Any = cls.config_class
+        model = cls(config_class(encoder_config=encoder.config, **settings))
+        model.turn_encoder.adopt(encoder)
+        return model
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            loaded: Any = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+        except SafetensorError as error:
+            raise InputError(
+                f"{pretrained_model_name_or_path}: the weights are truncated or damaged ({error})"
+            ) from error
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        model.turn_encoder.freeze()  # Loading makes every weight trainable.
+        return loaded
+
+    @classmethod
+    def register_for_auto_class(cls, auto_class: Any = None) -> None:
+        """Do nothing: the config saves what a process without this package's import needs."""
+
+    def save_checkpoint(self, folder: str | os.PathLike, processor: DialogueProcessor, name: str | None = None) -> None:
+        """Save all that a pipeline needs, and a model card that calls the model `name`."""
+        self.save_pretrained(folder)
+        processor.save_pretrained(folder)
+        model_card(self.config, name or Path(folder).name).save(Path(folder, "README.md"))
+
+    def push_to_hub(  # type: ignore[override]
+        self,
+        repo_id: str,
+        *,
+        processor: DialogueProcessor | None = None,
+        private: bool | None = None,
+        token: str | bool | None = None,
+        **upload_options: Any,
+    ) -> str:
+        """Upload the model, its processor (by default, the one it was loaded beside) and its card in one commit."""
+        if processor is None and not self.name_or_path:
+            raise InputError("pass processor=...: nobody could use the model without it")
+        processor = processor or DialogueProcessor.from_pretrained(self.name_or_path, token=token)
+        hub = HfApi(token=token)
+        repo_id = hub.create_repo(repo_id, private=private, exist_ok=True).repo_id
+        with tempfile.TemporaryDirectory() as folder:
+            self.save_checkpoint(folder, processor, repo_id)
+            return hub.upload_folder(repo_id=repo_id, folder_path=folder, **upload_options)
+
+    @property
+    def turn_encoder(self) -> TurnEncoder:
+        return self.base_model.encoder  # type: ignore[return-value]
+
+    def load_knowledge(self, **locations: Any) -> Knowledge | None:
+        """The commonsense sources that this model reads, if any. `locations` are `Knowledge`'s `atomic` and `comet`."""
+        if sources := getattr(self.config, "knowledge", None):
+            return Knowledge(sources, **locations)
+        if any(locations.values()):
+            raise InputError("this model uses no knowledge, so it takes neither an ATOMIC file nor a COMET model")
+        return None
+
+    def _init_weights(self, module: nn.Module) -> None:
+        # The stock N(0, 0.02) suits deep transformers; these small layers learn faster from torch's own defaults.
+        if isinstance(module, nn.Embedding):
+            nn.init.normal_(module.weight, std=module.embedding_dim**-0.5)
+        elif callable(reset := getattr(module, "reset_parameters", None)):
+            reset()
+
+    def read_turns(
+        self,
+        input_ids: Tensor | None,
+        attention_mask: Tensor | None,
+        turn_vectors: Tensor | None,
+        speaker_ids: Tensor,
+    ) -> Tensor:
+        """Each turn's vector, (dialogues, turns, encoder size): as given, or encoded from the real turns' tokens."""
+        if turn_vectors is not None:
+            return turn_vectors
+        if input_ids is None or attention_mask is None:
+            raise InputError("give input_ids and attention_mask, or turn_vectors")
+        turn_mask = speaker_ids >= 0
+        return pad_turns(self.turn_encoder(input_ids[turn_mask], attention_mask[turn_mask]), turn_mask)
+
+    def calibrated(self, task: str, logits: Tensor) -> Tensor:
+        """Apply the checkpoint's shift and temperature. The loss never sees them."""
+        fitted = (self.config.calibration or {}).get(task)
+        return logits if fitted is None else (logits + logits.new_tensor(fitted["shift"])) / fitted["temperature"]
+
+
+def gold_log_probabilities(logits: Tensor, labels: Tensor) -> Tensor:
+    """logits: (..., dialogues, turns, classes). labels: (dialogues, turns). Zero where a turn has no label."""
+    chosen = labels.clamp(min=0).expand(logits.shape[:-1]).unsqueeze(-1)
+    return logits.float().log_softmax(-1).gather(-1, chosen).squeeze(-1) * (labels != NO_LABEL)
+
+
+def per_label(summed_loss: Tensor, labels: Tensor, num_items_in_batch: Tensor | int | None) -> Tensor:
+    """Divide by the number of labels in the whole optimiser step, so that accumulation and DDP are exact."""
+    count = (labels != NO_LABEL).sum() if num_items_in_batch is None else num_items_in_batch
+    return summed_loss / torch.as_tensor(count, device=summed_loss.device).clamp(min=1)

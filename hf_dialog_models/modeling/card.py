@@ -1,0 +1,30 @@
+"""The model card, written from what the config records."""
+
+from pathlib import Path
+
+from huggingface_hub import ModelCard, ModelCardData
+
+from .configuration import DialogueConfig
+
+# The Hub takes one licence, so the card's metadata names the strictest of the training data's.
+LICENCE_TERMS = {
+    "cc-by-nc-sa-4.0": "non-commercial use only, with credit, and shared alike",
+    "gpl-3.0": "commercial use allowed; what is derived and distributed stays under the GPL",
+    "cdla-sharing-1.0": "commercial use allowed; republished data keeps the licence",
+}
+
+
+def model_card(config: DialogueConfig, name: str) -> ModelCard:
+    provenance = config.provenance or {}
+    licences = [source["licence"] for source in provenance.get("data", [])]
+    encoder = config.encoder_name
+    metadata = ModelCardData(
+        library_name="transformers",
+        tags=["hf-dialog-models", config.model_type, config.pipeline_task],
+        license=next((licence for licence in LICENCE_TERMS if licence in licences), None),
+        base_model=encoder if encoder and not Path(encoder).exists() else None,
+    )
+    template = Path(__file__).with_name("card.md.jinja").read_text(encoding="utf-8")
+    return ModelCard.from_template(
+        metadata, template_str=template, config=config, name=name, terms=LICENCE_TERMS, **provenance
+    )

@@ -1,0 +1,1 @@
+"""CEICG: the next speaker's emotion."""

@@ -1,0 +1,92 @@
+"""Turns to vectors, with any `AutoModel` text encoder."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel, PreTrainedModel
+
+from ..tokenization.batching import length_groups
+from .bilstm import BiLstmEncoder
+from .configuration import DialogueConfig
+
+# A CPU is fastest on groups that fit its cache; an accelerator on few, large calls.
+CPU_GROUP_TOKENS = 1024
+ACCELERATOR_GROUP_TOKENS = 65_536
+
+
+class TurnEncoder(nn.Module):
+    """A text encoder and its pooling: the maximum for the BiLSTM, the mean otherwise."""
+
+    def __init__(self, config: DialogueConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.adopt(AutoModel.from_config(config.encoder_config))
+
+    def adopt(self, text_model: PreTrainedModel) -> None:
+        """Encode with `text_model`, adapted and frozen as the config says."""
+        self.text_model: Any = text_model
+        if getattr(text_model, "pooler", None) is not None:
+            self.text_model.pooler = None  # Unused weights would stall distributed training.
+        if self.config.lora_rank:
+            from peft import LoraConfig, get_peft_model  # Slow to import, and only training needs it.
+
+            rank = self.config.lora_rank
+            self.text_model = get_peft_model(
+                text_model, LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear")
+            )
+        self.freeze()
+        self.train(self.training)
+
+    def freeze(self) -> None:
+        """Turn off the gradients of whatever the config says is not trained."""
+        for name, weight in self.text_model.named_parameters():
+            weight.requires_grad_("lora_" in name if self.config.lora_rank else not self.config.freeze_encoder)
+        if self.config.freeze_word_vectors:
+            self.word_vectors.requires_grad_(False)
+
+    def merge_lora(self) -> None:
+        """Fold the adapter into the encoder's own weights."""
+        if self.config.lora_rank:
+            self.config.lora_rank = 0
+            self.adopt(self.text_model.merge_and_unload())
+
+    @property
+    def word_vectors(self) -> nn.Embedding:
+        return self.text_model.get_input_embeddings()
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.text_model.train(mode and not self.config.freeze_encoder)  # No dropout, so features can be reused.
+        return self
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """(turns, tokens), right-padded -> (turns, encoder size)."""
+        return encode_by_length(self.encode_group, input_ids, attention_mask)
+
+    def encode_group(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        states = self.text_model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        return (max_pool if isinstance(self.text_model, BiLstmEncoder) else mean_pool)(states, attention_mask)
+
+
+def encode_by_length(encode: Callable[[Tensor, Tensor], Tensor], input_ids: Tensor, mask: Tensor) -> Tensor:
+    """Call `encode` on groups of rows of similar length, each cut to its own width, and restore the rows' order."""
+    budget = CPU_GROUP_TOKENS if input_ids.is_cpu else ACCELERATOR_GROUP_TOKENS
+    groups = [(rows.to(mask.device), width) for rows, width in length_groups(mask.sum(1).cpu(), budget)]
+    vectors = torch.cat([encode(input_ids[rows, :width], mask[rows, :width]) for rows, width in groups])
+    return vectors.index_select(0, torch.cat([rows for rows, _ in groups]).argsort())
+
+
+def mean_pool(states: Tensor, mask: Tensor) -> Tensor:
+    """(..., steps, size) and (..., steps) -> (..., size); zeros where the mask admits nothing."""
+    return (states * mask.unsqueeze(-1)).sum(-2) / mask.sum(-1, keepdim=True).clamp(min=1)
+
+
+def max_pool(states: Tensor, mask: Tensor) -> Tensor:
+    return states.masked_fill(mask.unsqueeze(-1) == 0, -torch.inf).max(-2).values
+
+
+def pad_turns(vectors: Tensor, turn_mask: Tensor) -> Tensor:
+    """(real turns, size) -> (dialogues, turns, size), with zeros for padding."""
+    return vectors.new_zeros(*turn_mask.shape, vectors.shape[-1]).index_put((turn_mask,), vectors)

@@ -1,0 +1,1 @@
+"""MIRER: each turn's dialogue act and emotion."""

@@ -1,0 +1,48 @@
+"""MIRER's settings."""
+
+from typing import Any, ClassVar, Literal
+
+from huggingface_hub.dataclasses import strict
+
+from ...errors import InputError
+from ..configuration import DialogueConfig
+
+
+@strict
+class MirerConfig(DialogueConfig):
+    """
+    Args, beside those of `DialogueConfig`:
+        act_labels, emotion_labels: The classes. A task with none is not predicted.
+        reasoning_steps: T, the rounds of dual-task reasoning after the first estimate.
+        hlu_slope: `a` in Eq. 4.
+        hinge_weight: alpha in Eq. 22.
+        use_label_embeddings, use_speaker_graph, use_cnn, use_task_graph: The ablations of Table 4.
+        linear_head: Table 5's baseline: nothing but a linear layer on each turn's vector.
+        hgt_kernel: How the graph layers aggregate. "auto" chooses by the batch's shape; the result is the same.
+    """
+
+    model_type = "mirer"
+    head_class = "MirerForJointDialogueClassification"
+    pipeline_task = "dialogue-classification"
+    keys_to_ignore_at_inference: ClassVar = ["act_step_logits", "emotion_step_logits"]
+
+    act_labels: list[str] | None = None
+    num_heads: int = 4
+    reasoning_steps: int = 1
+    hlu_slope: float | int = 0.1
+    hinge_weight: float | int = 0.1
+    use_label_embeddings: bool = True
+    use_speaker_graph: bool = True
+    use_cnn: bool = True
+    use_task_graph: bool = True
+    linear_head: bool = False
+    hgt_kernel: Literal["auto", "fused", "scatter"] = "auto"
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.num_heads < 1 or self.hidden_size % self.num_heads:
+            raise InputError(f"num_heads ({self.num_heads}) must divide hidden_size ({self.hidden_size})")
+        super().__post_init__(**kwargs)
+
+    @property
+    def tasks(self) -> dict[str, list[str]]:
+        return {task: labels for task, labels in (("act", self.act_labels), ("emotion", self.emotion_labels)) if labels}

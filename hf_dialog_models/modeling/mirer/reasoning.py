@@ -1,0 +1,49 @@
+"""The first estimate and recurrent dual-task reasoning (MIRER, 3.3 and 3.4)."""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+
+from ..hgt import HgtLayer, TypedGraph
+from ..recurrent import BiLstm
+from .configuration import MirerConfig
+from .graphs import TASK_LINKS
+
+
+class Reasoning(nn.Module):
+    def __init__(self, config: MirerConfig) -> None:
+        super().__init__()
+        size, tasks, self.steps = config.hidden_size, config.tasks, config.reasoning_steps
+        self.dropout = nn.Dropout(config.dropout)
+        self.first_lstms = nn.ModuleDict({task: BiLstm(size, size) for task in tasks})
+        self.step_lstms = nn.ModuleDict({task: BiLstm(size, size) for task in tasks if self.steps})
+        self.label_embeddings = nn.ModuleDict()
+        if self.steps and config.use_label_embeddings:
+            self.label_embeddings.update({task: nn.Embedding(len(labels), size) for task, labels in tasks.items()})
+        self.hgt = None
+        if self.steps and config.use_task_graph:
+            relations = TASK_LINKS * len(tasks) ** 2
+            self.hgt = HgtLayer(size, config.num_heads, len(tasks), relations, activation=True, gated=False)
+
+    def forward(
+        self, states: Tensor, turn_mask: Tensor, graph: TypedGraph | None, decoders: nn.ModuleDict
+    ) -> dict[str, Tensor]:
+        """(dialogues, turns, size) -> each task's logits at every step, (steps + 1, dialogues, turns, classes)."""
+        logits: dict[str, list[Tensor]] = {task: [] for task in decoders}
+
+        def estimate(lstms: nn.ModuleDict, inputs: Iterable[Tensor]) -> Tensor:
+            hidden = []
+            for task, task_states in zip(decoders, inputs, strict=True):
+                hidden.append(lstms[task](self.dropout(task_states), turn_mask))  # Eq. 19
+                logits[task].append(decoders[task](self.dropout(hidden[-1])))  # Eq. 13-14
+            return torch.stack(hidden, dim=2)
+
+        nodes = estimate(self.first_lstms, [states] * len(decoders))
+        for _ in range(self.steps):
+            for task, embeddings in self.label_embeddings.items():  # Eq. 15-17
+                nodes = nodes + (logits[task][-1].softmax(-1) @ embeddings.get_parameter("weight")).unsqueeze(2)
+            if self.hgt is not None:
+                nodes = self.hgt(nodes, graph)
+            nodes = estimate(self.step_lstms, nodes.unbind(2))
+        return {task: torch.stack(steps) for task, steps in logits.items()}

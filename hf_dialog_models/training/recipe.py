@@ -1,0 +1,172 @@
+"""A recipe: one flat YAML mapping of run settings, config fields, file options and `TrainingArguments`."""
+
+import difflib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+import torch
+import yaml
+from huggingface_hub.dataclasses import strict
+from huggingface_hub.errors import StrictDataclassError
+from transformers import PreTrainedConfig, TrainingArguments
+
+from ..data.files import ReadOptions
+from ..errors import InputError
+from ..modeling.ceicg.modeling import CeicgForEmotionInference
+from ..modeling.mirer.modeling import MirerForJointDialogueClassification
+from ..tokenization.processor import DEFAULT_MAX_LENGTH
+
+MODELS: dict[str, Any] = {"mirer": MirerForJointDialogueClassification, "ceicg": CeicgForEmotionInference}
+DERIVED_CONFIG_FIELDS = {"encoder_config", "encoder_name", "calibration", "provenance", "format_version"}
+TRAINING_DEFAULTS = {
+    "num_train_epochs": 20,
+    "learning_rate": 1e-3,
+    "warmup_steps": 0.06,
+    "per_device_train_batch_size": 8,
+    "per_device_eval_batch_size": 64,
+    "eval_strategy": "epoch",
+    "save_strategy": "epoch",
+    "logging_strategy": "epoch",
+    "save_total_limit": 2,
+    "load_best_model_at_end": True,
+    "metric_for_best_model": "score",
+    "restore_callback_states_from_checkpoint": True,
+    "remove_unused_columns": False,
+    "dataloader_pin_memory": False,
+    "ddp_find_unused_parameters": False,
+    "report_to": "none",
+}
+
+
+@strict
+@dataclass(kw_only=True)
+class RunSettings:
+    """The recipe keys that belong to neither the model's config nor `TrainingArguments`; see docs/training.md."""
+
+    dataset: str | list[str]
+    model: Literal["mirer", "ceicg"] = "mirer"
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    word_vectors: str | None = None
+    start_from: str | None = None
+    train_split: str = "train"
+    validation_split: str = "validation"
+    label_aliases: dict[str, str] | None = None
+    max_length: int = DEFAULT_MAX_LENGTH
+    encoder_learning_rate: float | int | None = 1e-4
+    patience: int | None = 5
+    shift_by_prior: bool = False
+    train_on_every_prefix: bool = False
+    weaknesses: str | None = None
+    starter_dir: str | None = None
+
+
+@dataclass
+class Recipe:
+    run: RunSettings
+    config: dict[str, Any] = field(default_factory=dict)
+    read_options: dict[str, Any] = field(default_factory=dict)
+    training: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, path: str | Path, overrides: Sequence[str] = ()) -> "Recipe":
+        """Read a YAML recipe or, given anything else, make the default recipe for that data.
+
+        `overrides` are command-line words such as `["--learning_rate", "1e-3"]`.
+        """
+        path = Path(path)
+        settings = {"dataset": str(path)}
+        if path.suffix in (".yaml", ".yml"):
+            settings = _parse_yaml(path.read_text(encoding="utf-8-sig"), str(path))
+            if not isinstance(settings, dict):
+                raise InputError(f"{path}: a recipe is a mapping of keys to values")
+        return cls.from_settings(
+            {"output_dir": f"runs/{path.stem}"} | settings | _parse_overrides(overrides), str(path)
+        )
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any], place: str = "recipe") -> "Recipe":
+        if (model := str(settings.get("model", "mirer"))) not in MODELS:
+            raise InputError(f"{place}: model must be one of {', '.join(MODELS)}, not {model!r}")
+        config_class = MODELS[model].config_class
+        config_keys = _keys(config_class) - _keys(PreTrainedConfig) - DERIVED_CONFIG_FIELDS
+        groups = [_keys(RunSettings), config_keys, _keys(ReadOptions), _keys(TrainingArguments)]
+        _check_keys(settings, set().union(*groups), place)
+        run, config, read_options, training = ({k: v for k, v in settings.items() if k in keys} for keys in groups)
+        _check_scalar_types(training, place)
+        try:
+            config_class(**config)
+            return cls(RunSettings(**run), config, read_options, TRAINING_DEFAULTS | training)
+        except (StrictDataclassError, InputError) as error:
+            raise InputError(f"{place}: {' '.join(str(error).split())}") from error
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return asdict(self.run) | self.config | self.read_options | self.training
+
+    def training_arguments(self) -> TrainingArguments:
+        # Trainer would upload each intermediate checkpoint; a run uploads its finished model instead.
+        arguments: dict[str, Any] = (
+            {"use_cpu": not torch.accelerator.is_available()} | self.training | {"push_to_hub": False}
+        )
+        try:
+            return TrainingArguments(**arguments)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"training arguments: {error}") from error
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads `1e-3` as a number, which YAML 1.1 does not."""
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"^[-+]?\d+\.?\d*[eE][-+]?\d+$"), list("-+0123456789")
+)
+
+
+def _parse_yaml(text: str, place: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.YAMLError as error:
+        raise InputError(f"{place}: {' '.join(str(error).split())}") from error
+
+
+def _parse_overrides(words: Sequence[str]) -> dict[str, Any]:
+    """`--key value` or `--key=value`, with values in YAML. A bare `--key` is true."""
+    texts: dict[str, str] = {}
+    key = None
+    for word in words:
+        if word.startswith("--"):
+            name, equals, value = word[2:].partition("=")
+            texts[key := name.replace("-", "_")] = value if equals else "true"
+            key = None if equals else key
+        elif key is None:
+            raise InputError(f"unexpected argument {word!r}: settings are written --key value")
+        else:
+            texts[key], key = word, None
+    as_typed = _keys(ReadOptions) | {"output_dir", "eval_strategy", "save_strategy", "logging_strategy"}
+    return {key: text if key in as_typed else _parse_yaml(text, f"--{key}") for key, text in texts.items()}
+
+
+def _keys(settings_class: Any) -> set[str]:
+    return {setting.name for setting in fields(settings_class) if setting.init}
+
+
+def _check_keys(settings: Mapping[str, Any], known: set[str], place: str) -> None:
+    for key in settings:
+        if key not in known:
+            hint = "".join(f"; did you mean {match!r}?" for match in difflib.get_close_matches(str(key), known, n=1))
+            raise InputError(f"{place}: unknown key {key!r}{hint}")
+    if "dataset" not in settings:
+        raise InputError(f"{place}: the key 'dataset' is missing")
+
+
+def _check_scalar_types(training: Mapping[str, Any], place: str) -> None:
+    """`TrainingArguments` checks no types, so a word in place of a number would fail far from its cause."""
+    for argument in fields(TrainingArguments):
+        value = training.get(argument.name, argument.default)
+        if isinstance(argument.default, int | float) and not isinstance(value, int | float):
+            expected = "true or false" if isinstance(argument.default, bool) else "a number"
+            raise InputError(f"{place}: {argument.name} must be {expected}, not {value!r}")

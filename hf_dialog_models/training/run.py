@@ -1,0 +1,120 @@
+"""Train a recipe, from its data to a finished checkpoint."""
+
+import hashlib
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from transformers import EarlyStoppingCallback, TrainingArguments, set_seed
+
+from ..modeling.base import DialoguePreTrainedModel
+from ..modeling.predict import predict_logits
+from ..starters import save_starter
+from ..tokenization.processor import DialogueProcessor
+from . import run_folder
+from .building import build
+from .evaluation import score
+from .preparation import Row, prepare, with_frozen_features
+from .recipe import Recipe
+from .sources import Source, Split
+from .trainer import DialogueTrainer
+from .validation import Validation
+
+
+def train(recipe: Recipe) -> dict[str, Any]:
+    """Train, or resume, in `output_dir`. Returns the scores by split and task; they are empty off the main process."""
+    run, arguments = recipe.run, recipe.training_arguments()
+    folder = Path(recipe.training["output_dir"])
+    names = [run.dataset] if isinstance(run.dataset, str) else run.dataset
+    sources = [Source(name, recipe.read_options) for name in names]
+    train_splits, validation_splits = zip(
+        *(source.training_splits(run.train_split, run.validation_split) for source in sources), strict=True
+    )
+    if run.train_on_every_prefix:
+        train_splits = tuple(replace(split, forecast_samples="replies") for split in train_splits)
+    records = [[record for split in splits for record in split.records] for splits in (train_splits, validation_splits)]
+    identity = recipe.settings | {"data": hashlib.sha256(json.dumps(records).encode()).hexdigest()}
+    checkpoint = run_folder.checkpoint_to_resume(folder, identity)
+
+    set_seed(arguments.seed)
+    model, processor = build(recipe, *records)
+    model.to(arguments.device)
+    feed = _Feed(model, processor)
+    with arguments.main_process_first():  # The others then find its caches filled.
+        rows = [row for split in train_splits for row in feed.rows(split, bf16=arguments.bf16)]
+        validation = Validation([(split, feed.rows(split)) for split in validation_splits], model.config.tasks)
+    trainer = _trainer(recipe, arguments, model, processor, rows, validation)
+    trainer.accelerator.wait_for_everyone()
+    if arguments.should_save:
+        run_folder.start(folder, identity)
+    trainer.train(resume_from_checkpoint=checkpoint)
+    if not arguments.should_save:
+        return {}
+
+    trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()  # Scores are in full precision.
+    calibration = validation.fit_calibration(feed.logits(validation.rows), rows if run.shift_by_prior else None)
+    model.config.calibration = calibration
+    scores = {str(split): feed.scores(split) for split in validation_splits}
+    for source, seen in zip(sources, train_splits, strict=True):
+        if arguments.do_predict and source.has_split("test"):
+            test = source.split("test")
+            scores[str(test)] = feed.scores(test, seen)
+
+    data = (model.config.provenance or {}).get("data", [])
+    data = data + [source.provenance for source in sources if source.provenance not in data]
+    model.config.provenance = {"data": data, "scores": scores, "weaknesses": run.weaknesses}
+    if run.starter_dir:
+        save_starter(model, processor, Path(run.starter_dir))
+    model.turn_encoder.merge_lora()
+    model.save_checkpoint(folder, processor)
+    run_folder.finish(folder, {"scores": scores, "history": trainer.state.log_history})
+    if recipe.training.get("push_to_hub"):
+        repository = arguments.hub_model_id or folder.name
+        model.push_to_hub(repository, processor=processor, private=arguments.hub_private_repo)
+    return scores
+
+
+class _Feed:
+    """Prepares splits for one model, with its knowledge and, if its encoder is frozen, its features."""
+
+    def __init__(self, model: DialoguePreTrainedModel, processor: DialogueProcessor) -> None:
+        self.model, self.processor, self.pad_token_id = model, processor, processor.collator.pad_token_id
+        self.knowledge = model.load_knowledge()
+        if self.knowledge is not None:
+            model.config.knowledge = self.knowledge.record()
+
+    def rows(self, split: Split, bf16: bool = False) -> list[Row]:
+        rows = prepare(split, self.processor, self.knowledge)
+        if self.model.config.freeze_encoder:
+            return with_frozen_features(rows, self.model, self.pad_token_id, bf16)
+        return rows
+
+    def logits(self, rows: list[Row]) -> dict[str, Any]:
+        return predict_logits(self.model, rows, self.pad_token_id)
+
+    def scores(self, split: Split, seen: Split | None = None) -> dict[str, Any]:
+        rows = self.rows(split)
+        return score(self.logits(rows), rows, self.model.config.tasks, split, seen.records if seen else ())
+
+
+def _trainer(
+    recipe: Recipe,
+    arguments: TrainingArguments,
+    model: DialoguePreTrainedModel,
+    processor: DialogueProcessor,
+    rows: list[Row],
+    validation: Validation,
+) -> DialogueTrainer:
+    patience = recipe.run.patience
+    return DialogueTrainer(
+        model,
+        arguments,
+        data_collator=processor.collator,
+        train_dataset=rows,
+        eval_dataset=validation.rows,
+        processing_class=processor,
+        compute_metrics=validation.compute_metrics,
+        callbacks=[EarlyStoppingCallback(patience)] if patience else [],
+        encoder_learning_rate=recipe.run.encoder_learning_rate,
+    )

@@ -1,0 +1,79 @@
+"""Everything that is chosen on validation data: the best epoch, the prior shift and the temperature."""
+
+from collections.abc import Sequence
+from statistics import mean
+from typing import Any
+
+import torch
+from scipy.optimize import minimize_scalar
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+from transformers import EvalPrediction
+
+from ..errors import InputError
+from ..tokenization.collator import NO_LABEL
+from .evaluation import gold_labels
+from .metrics import f1_score
+from .preparation import Row
+from .sources import Split
+
+SHIFT_STRENGTHS = [tenths / 10 for tenths in range(9)]
+TEMPERATURE_RANGE = (0.5, 10.0)  # A few validation turns, all right, must not make the model certain.
+
+
+class Validation:
+    """The validation splits of a run, joined. Each is scored by its own rule, and they count equally."""
+
+    def __init__(self, splits: Sequence[tuple[Split, list[Row]]], tasks: dict[str, list[str]]) -> None:
+        self.splits, self.tasks = [split for split, _ in splits], tasks
+        self.rows = [row for _, rows in splits for row in rows]
+        self.turns_per_split = [sum(len(row["labels"]) for row in rows) for _, rows in splits]
+        self.gold = {task: gold_labels(self.rows, task) for task in tasks}
+        if all((gold == NO_LABEL).all() for gold in self.gold.values()):
+            raise InputError(f"{', '.join(map(str, self.splits))}: no turn has a label for {' or '.join(tasks)}")
+
+    def f1_scores(self, task: str, logits: Tensor) -> dict[str, float]:
+        """logits: (turns, classes)."""
+        parts = zip(
+            self.splits, self.gold[task].split(self.turns_per_split), logits.split(self.turns_per_split), strict=True
+        )
+        return {
+            f"{split.source}_{task}": f1_score(
+                gold[known], part[known].argmax(-1), split.average(task), self.tasks[task]
+            )
+            for split, gold, part in parts
+            if (known := gold != NO_LABEL).any()
+        }
+
+    def compute_metrics(self, prediction: EvalPrediction) -> dict[str, float]:
+        """For `Trainer`, whose predictions are padded and in the order of `rows`."""
+        padded = prediction.predictions if isinstance(prediction.predictions, tuple) else (prediction.predictions,)
+        lengths = torch.tensor([len(row["labels"]) for row in self.rows])
+        scores: dict[str, float] = {}
+        for task, logits in zip(self.tasks, padded, strict=True):
+            scores |= self.f1_scores(task, torch.from_numpy(logits)[torch.arange(logits.shape[1]) < lengths[:, None]])
+        return scores | {"score": mean(scores.values())}
+
+    def fit_calibration(self, logits: dict[str, Tensor], train_rows: Sequence[Row] | None) -> dict[str, Any]:
+        """A config's `calibration`. With `train_rows`, rare classes are favoured as far as that raises the score."""
+        calibration = {}
+        for task, labels in self.tasks.items():
+            if not (known := self.gold[task] != NO_LABEL).any():
+                continue
+            shift = torch.zeros(len(labels))
+            if train_rows is not None:
+                seen = gold_labels(train_rows, task)
+                shift = self._best_shift(task, logits[task], seen[seen != NO_LABEL].bincount(minlength=len(labels)))
+            temperature = fit_temperature(logits[task][known] + shift, self.gold[task][known])
+            calibration[task] = {"shift": shift.tolist(), "temperature": temperature}
+        return calibration
+
+    def _best_shift(self, task: str, logits: Tensor, counts: Tensor) -> Tensor:
+        rarity = (counts.max() / counts).log().nan_to_num(posinf=0)  # A class that was never seen earns no favour.
+        shifts = [strength * rarity for strength in SHIFT_STRENGTHS]
+        return max(shifts, key=lambda shift: mean(self.f1_scores(task, logits + shift).values()))
+
+
+def fit_temperature(logits: Tensor, gold: Tensor) -> float:
+    """The divisor under which the gold labels are likeliest."""
+    return float(minimize_scalar(lambda t: cross_entropy(logits / float(t), gold).item(), bounds=TEMPERATURE_RANGE).x)

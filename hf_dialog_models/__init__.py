@@ -1,1 +1,58 @@
-"""Dialogue acts, emotions and next-turn emotion forecasts, as Hugging Face models."""
+"""Dialogue acts, emotions and next-turn emotion forecasts, as Hugging Face models.
+
+Importing the package registers its Auto classes and pipelines.
+"""
+
+from transformers import AutoConfig, AutoModel, AutoProcessor
+from transformers.pipelines import PIPELINE_REGISTRY
+
+from .data.corpora import load_corpus
+from .data.files import read_dialogues
+from .data.forecast import forecast_targets
+from .errors import InputError
+from .inference.pipelines import PIPELINES, DialogueClassificationPipeline, EmotionInferencePipeline
+from .knowledge import Knowledge
+from .modeling.bilstm import BiLstmEncoder, BiLstmEncoderConfig
+from .modeling.ceicg.configuration import CeicgConfig
+from .modeling.ceicg.modeling import CeicgForEmotionInference, CeicgModel
+from .modeling.mirer.configuration import MirerConfig
+from .modeling.mirer.modeling import MirerForJointDialogueClassification, MirerModel
+from .starters import starter
+from .tokenization.collator import DialogueCollator
+from .tokenization.processor import DialogueProcessor
+
+__all__ = [
+    "CeicgConfig",
+    "CeicgForEmotionInference",
+    "CeicgModel",
+    "DialogueClassificationPipeline",
+    "DialogueCollator",
+    "DialogueProcessor",
+    "EmotionInferencePipeline",
+    "InputError",
+    "Knowledge",
+    "MirerConfig",
+    "MirerForJointDialogueClassification",
+    "MirerModel",
+    "forecast_targets",
+    "load_corpus",
+    "read_dialogues",
+    "starter",
+]
+
+
+def _register() -> None:
+    for config, model in (
+        (BiLstmEncoderConfig, BiLstmEncoder),
+        (MirerConfig, MirerForJointDialogueClassification),
+        (CeicgConfig, CeicgForEmotionInference),
+    ):
+        AutoConfig.register(config.model_type, config)
+        AutoModel.register(config, model)
+    for config in (MirerConfig, CeicgConfig):
+        AutoProcessor.register(config, DialogueProcessor)
+    for task, pipeline_class in PIPELINES.items():
+        PIPELINE_REGISTRY.register_pipeline(task, pipeline_class, pt_model=AutoModel, type="text")
+
+
+_register()

@@ -16,7 +16,7 @@ def spoken_messages(rows: Iterable[Row], source: Source) -> Iterator[Row]:
         if is_silent(cells):
             source.skipped["system and tool messages"] += 1
         elif isinstance(parts := cells.get("content"), list):
-            yield place, cells | {"content": "\n".join(filter(None, map(part_text, parts)))}
+            yield place, cells | {"content": parts_text(parts)}
         else:
             yield place, cells
 
@@ -30,6 +30,10 @@ def is_silent(cells: dict[str, Any]) -> bool:
     if content and isinstance(content, list):
         return all(isinstance(part, dict) and part.get("type") in SILENT_PARTS for part in content)
     return "role" in cells and not content and bool(cells.get("tool_calls") or cells.get("function_call"))
+
+
+def parts_text(parts: list[Any]) -> str:
+    return "\n".join(filter(None, map(part_text, parts)))
 
 
 def part_text(part: Any) -> str:

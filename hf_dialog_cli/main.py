@@ -1,0 +1,31 @@
+"""The commands' table, and how they fail."""
+
+import os
+import sys
+
+import typer
+
+from .annotate import annotate
+from .evaluate import evaluate
+from .scores import printable
+from .train import train
+
+app = typer.Typer(
+    help="Label the acts and emotions in conversations, and forecast the next speaker's emotion.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(annotate)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train)
+app.command()(evaluate)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input ends it with one line on standard error."""
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    try:
+        app(arguments, prog_name="hf-dialog")
+    except (ValueError, OSError) as error:  # The Hub and transformers report missing or damaged models with these.
+        sys.exit(f"hf-dialog: {printable(str(error))}")

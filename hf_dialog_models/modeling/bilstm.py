@@ -9,6 +9,8 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from .recurrent import BiLstm
 
+GLOVE_SCALE = 0.4  # The standard deviation of its numbers.
+
 
 @strict
 class BiLstmEncoderConfig(PreTrainedConfig):
@@ -36,3 +38,9 @@ class BiLstmEncoder(PreTrainedModel):
         """input_ids, attention_mask: (texts, tokens)."""
         states: Any = self.lstm(self.dropout(self.embed_tokens(input_ids)), attention_mask)
         return BaseModelOutput(last_hidden_state=states)
+
+
+def input_table(encoder: PreTrainedModel) -> Tensor:
+    """An encoder's word vectors. It normalises them itself, so their scale is arbitrary: give them GloVe's."""
+    table = encoder.get_input_embeddings().get_parameter("weight").detach()
+    return table * (GLOVE_SCALE / table.std())

@@ -14,7 +14,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from ..errors import InputError
 from ..modeling.base import DialoguePreTrainedModel
-from ..modeling.bilstm import BiLstmEncoder
+from ..modeling.bilstm import BiLstmEncoder, input_table
 from ..modeling.configuration import DialogueConfig
 from ..tokenization.processor import DialogueProcessor
 
@@ -76,7 +76,7 @@ def load_starter(folder: Path) -> tuple[DialoguePreTrainedModel, DialogueProcess
     model = AutoModel.from_config(config, trust_remote_code=False)
     pretrained: Any = AutoModel.from_pretrained(config.encoder_name, dtype=torch.float32)
     if isinstance(model.turn_encoder.text_model, BiLstmEncoder):
-        model.turn_encoder.word_vectors.load_state_dict(pretrained.get_input_embeddings().state_dict())
+        model.turn_encoder.word_vectors.load_state_dict({"weight": input_table(pretrained)})
     else:
         model.turn_encoder.adopt(pretrained)
     frozen = {name: weight for name, weight in model.named_parameters() if not weight.requires_grad}

@@ -12,7 +12,7 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedConfig
 from ..data.files import normalize_label
 from ..errors import InputError
 from ..modeling.base import DialoguePreTrainedModel
-from ..modeling.bilstm import BiLstmEncoder, BiLstmEncoderConfig
+from ..modeling.bilstm import BiLstmEncoder, BiLstmEncoderConfig, input_table
 from ..starters import load_model
 from ..tokenization.processor import DialogueProcessor
 from ..tokenization.words import glove_table, word_tokenizer
@@ -66,8 +66,7 @@ def find_labels(records: Sequence[Record], column: str, aliases: dict[str, str])
 def _word_vectors(source: str | None, train: Sequence[Record]) -> tuple[Any, Tensor]:
     """A tokenizer and its vectors: from a GloVe file, from an encoder's input table, or at random."""
     if source is not None and not Path(source).is_file():
-        encoder = AutoModel.from_pretrained(source, dtype=torch.float32)
-        table = encoder.get_input_embeddings().weight.detach()
+        table = input_table(AutoModel.from_pretrained(source, dtype=torch.float32))
         return AutoTokenizer.from_pretrained(source), table
     tokenizer = word_tokenizer(text for record in train for text in record["utterances"])
     if source is None:

@@ -13,7 +13,7 @@ from .configuration import DialogueConfig
 
 # A CPU is fastest on groups that fit its cache; an accelerator on few, large calls.
 CPU_GROUP_TOKENS = 1024
-ACCELERATOR_GROUP_TOKENS = 65_536
+ACCELERATOR_GROUP_TOKENS = 131_072
 
 
 class TurnEncoder(nn.Module):

@@ -53,6 +53,9 @@ class RunSettings:
     start_from: str | None = None
     train_split: str = "train"
     validation_split: str = "validation"
+    extra_train: list[str] | None = None
+    unlabelled: list[str] | None = None
+    teacher: str | None = None
     label_aliases: dict[str, str] | None = None
     max_length: int = DEFAULT_MAX_LENGTH
     encoder_learning_rate: float | int | None = 1e-4

@@ -1,8 +1,5 @@
 """Train a recipe, from its data to a finished checkpoint."""
 
-import hashlib
-import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +14,8 @@ from .building import build
 from .evaluation import score
 from .preparation import Row, prepare, with_frozen_features
 from .recipe import Recipe
-from .sources import Source, Split
+from .run_data import RunData, records
+from .sources import Split
 from .trainer import DialogueTrainer
 from .validation import Validation
 
@@ -26,24 +24,17 @@ def train(recipe: Recipe) -> dict[str, Any]:
     """Train, or resume, in `output_dir`. Returns the scores by split and task; they are empty off the main process."""
     run, arguments = recipe.run, recipe.training_arguments()
     folder = Path(recipe.training["output_dir"])
-    names = [run.dataset] if isinstance(run.dataset, str) else run.dataset
-    sources = [Source(name, recipe.read_options) for name in names]
-    train_splits, validation_splits = zip(
-        *(source.training_splits(run.train_split, run.validation_split) for source in sources), strict=True
-    )
-    if run.train_on_every_prefix:
-        train_splits = tuple(replace(split, forecast_samples="replies") for split in train_splits)
-    records = [[record for split in splits for record in split.records] for splits in (train_splits, validation_splits)]
-    identity = recipe.settings | {"data": hashlib.sha256(json.dumps(records).encode()).hexdigest()}
+    data = RunData(recipe, arguments.device)
+    identity = recipe.settings | {"data": data.fingerprint}
     checkpoint = run_folder.checkpoint_to_resume(folder, identity)
 
     set_seed(arguments.seed)
-    model, processor = build(recipe, *records)
+    model, processor = build(recipe, records(data.train), records(data.validation))
     model.to(arguments.device)
     feed = _Feed(model, processor)
     with arguments.main_process_first():  # The others then find its caches filled.
-        rows = [row for split in train_splits for row in feed.rows(split, bf16=arguments.bf16)]
-        validation = Validation([(split, feed.rows(split)) for split in validation_splits], model.config.tasks)
+        rows = [row for split in data.train for row in feed.rows(split, bf16=arguments.bf16)]
+        validation = Validation([(split, feed.rows(split)) for split in data.validation], model.config.tasks)
     trainer = _trainer(recipe, arguments, model, processor, rows, validation)
     trainer.accelerator.wait_for_everyone()
     if arguments.should_save:
@@ -55,15 +46,15 @@ def train(recipe: Recipe) -> dict[str, Any]:
     trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()  # Scores are in full precision.
     calibration = validation.fit_calibration(feed.logits(validation.rows), rows if run.shift_by_prior else None)
     model.config.calibration = calibration
-    scores = {str(split): feed.scores(split) for split in validation_splits}
-    for source, seen in zip(sources, train_splits, strict=True):
+    scores = {str(split): feed.scores(split) for split in data.validation}
+    for source, seen in zip(data.sources, data.train, strict=False):
         if arguments.do_predict and source.has_split("test"):
             test = source.split("test")
             scores[str(test)] = feed.scores(test, seen)
 
-    data = (model.config.provenance or {}).get("data", [])
-    data = data + [source.provenance for source in sources if source.provenance not in data]
-    model.config.provenance = {"data": data, "scores": scores, "weaknesses": run.weaknesses}
+    lineage = (model.config.provenance or {}).get("data", []) + data.provenance
+    credits = list({source["credit"]: source for source in lineage}.values())
+    model.config.provenance = {"data": credits, "scores": scores, "weaknesses": run.weaknesses}
     if run.starter_dir:
         save_starter(model, processor, Path(run.starter_dir))
     model.turn_encoder.merge_lora()

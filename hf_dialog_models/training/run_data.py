@@ -1,0 +1,51 @@
+"""The dialogues that a recipe trains and validates on."""
+
+import hashlib
+import json
+from dataclasses import replace
+
+import torch
+
+from ..data.corpora import CORPORA
+from .distillation import label_gaps
+from .recipe import Recipe
+from .sources import Record, Source, Split
+
+
+class RunData:
+    """`train` and `validation` start with one split for each of `sources`; `train` goes on with the extra data."""
+
+    def __init__(self, recipe: Recipe, device: torch.device) -> None:
+        run = recipe.run
+        names = [run.dataset] if isinstance(run.dataset, str) else run.dataset
+        self.sources = [Source(name, recipe.read_options) for name in names]
+        pairs = [source.training_splits(run.train_split, run.validation_split) for source in self.sources]
+        self.train, self.validation = [train for train, _ in pairs], [validation for _, validation in pairs]
+        self.provenance = [source.provenance for source in self.sources]
+
+        self.train += [self._extra(name) for name in run.extra_train or []]
+        self.train += [_without_labels(self._extra(name)) for name in run.unlabelled or []]
+        if run.teacher:
+            self.train = label_gaps(self.train, run.teacher, device)
+        if run.train_on_every_prefix:
+            self.train = [replace(split, forecast_samples="replies") for split in self.train]
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps([records(self.train), records(self.validation)]).encode()).hexdigest()
+
+    def _extra(self, name: str) -> Split:
+        """A file, or a corpus's split written as `corpus/split`."""
+        corpus, _, split = name.partition("/")
+        source = Source(corpus if corpus in CORPORA else name)
+        self.provenance.append(source.provenance)
+        return source.split(split or "train")
+
+
+def records(splits: list[Split]) -> list[Record]:
+    return [record for split in splits for record in split.records]
+
+
+def _without_labels(split: Split) -> Split:
+    blank = [dict.fromkeys(("acts", "emotions"), [None] * len(record["utterances"])) for record in split.records]
+    return replace(split, records=[record | gaps for record, gaps in zip(split.records, blank, strict=True)])

@@ -13,6 +13,7 @@ from .transcript import numbered_lines, parse_speaker_line
 from .turn import Turn
 
 SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’)\]]*$")
+BARE_LESS_THAN = re.compile(r"<(?![/a-z][^<>]*>|[\d:.]+>)")  # Zoom does not escape it, so it would open a tag.
 # Automatic captions may have no full stops at all, so a pause or sheer length also ends a turn.
 MAX_PAUSE_MILLISECONDS = 5_000
 MAX_JOINED_CHARACTERS = 1_000
@@ -71,7 +72,7 @@ def read_cues(source: Source) -> Iterator[Cue]:
         caption = captions[0]
         start, end = caption.start_time.in_milliseconds(), caption.end_time.in_milliseconds()
         for voice in re.split(r"(?<=\S)\s*(?=<v[ .])", " ".join(line.strip() for line in caption.lines)):
-            caption.lines = [voice]
+            caption.lines = [BARE_LESS_THAN.sub("&lt;", voice)]
             turn = Turn(place, as_name(html.unescape(caption.voice or ""), place), html.unescape(caption.text), {})
             if not turn.speaker and isinstance(named := parse_speaker_line(turn.text, place), Turn):
                 turn = named

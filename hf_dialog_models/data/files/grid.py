@@ -54,10 +54,10 @@ def named_rows(header: Sequence[Any], lines: Iterable[Line], source: Source) -> 
         if is_blank(row.get(text_column)) and TOTAL.fullmatch(str(next(c for c in cells if not is_blank(c)))):
             source.skipped["totals rows"] += 1
             continue
-        if text_column not in row or not all(map(is_blank, cells[len(names) :])):
+        if text_column not in row or len(cells) > len(names):
             raise InputError(
                 f"{place}: {len(cells)} cells under a header of {len(names)}; "
-                "put quotes around text that holds a separator or a line break"
+                "name every column, and put quotes around text that holds a separator or a line break"
             )
         for name in unnamed:
             if is_blank(row.get(name)):

@@ -38,12 +38,11 @@ def json_records(source: Source) -> Iterator[Record]:
                 record, at = DECODER.raw_decode(text, at)
             except json.JSONDecodeError as error:
                 pending = len(text) - at
+                if (room := MAX_RECORD_CHARACTERS - pending) <= 0:
+                    limit = f"{MAX_RECORD_CHARACTERS:,} characters"
+                    raise InputError(f"{source.line(line)}: a record is over the limit of {limit}") from None
                 # No JSON token spans lines, so more text cannot mend a fault on a finished line.
-                if text.find("\n", error.pos) < 0 and (more := stream.read(max(CHUNK_CHARACTERS, pending))):
-                    if pending > MAX_RECORD_CHARACTERS:
-                        raise InputError(
-                            f"{source.line(line)}: a record is over the limit of {MAX_RECORD_CHARACTERS:,} characters"
-                        ) from None
+                if text.find("\n", error.pos) < 0 and (more := stream.read(min(CHUNK_CHARACTERS + pending, room))):
                     text, at, counted = text[at:] + more, 0, 0
                     continue
                 if not pending and not array:

@@ -45,7 +45,7 @@ class Layout:
         if "turn" in values:
             turn.number = as_number(values["turn"])
             if turn.number is None:
-                raise self._bad_cell(place, "turn", f"holds {str(values['turn'] or '')[:40]!r}, not a number")
+                raise self._bad_cell(place, "turn", f"holds {values['turn']!r:.40}, not a number")
         return turn
 
     def _bad_cell(self, place: str, role: str, fault: str) -> InputError:

@@ -40,9 +40,9 @@ class Source:
             try:
                 yield stream
             except UnicodeError as error:
-                near = error.object[max(error.start - 20, 0) : error.end] if hasattr(error, "object") else b""
+                at = f" at {error.object[: error.end][-20:]!r}" if isinstance(error, UnicodeDecodeError) else ""
                 raise InputError(
-                    f"{self.name}: not {encoding} text at {near!r}; name its --encoding, such as cp1252 or utf-16"
+                    f"{self.name}: not {encoding} text{at}; name its --encoding, such as cp1252 or utf-16"
                 ) from None
 
     def head(self) -> str:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from typing import Any
-from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 from zlib import error as ZlibError
 
 from ...errors import InputError
-from .cells import as_json
+from .cells import as_json, is_blank
 from .grid import HEADER_SEARCH_ROWS, Line, header_score, read_grid
 from .source import Source
 from .turn import Turn
@@ -21,7 +20,9 @@ def read_workbook(source: Source) -> Iterator[Turn]:
     try:
         with source.path.open("rb") as file, closing(load_workbook(file, read_only=True)) as book:
             yield from read_grid(sheet_lines(choose_sheet(book.worksheets, source), source), source)
-    except (BadZipFile, KeyError, ParseError, ZlibError):
+    except InputError:
+        raise
+    except (BadZipFile, ZlibError, SyntaxError, LookupError, TypeError, ValueError):  # openpyxl lets any of these out.
         raise InputError(
             f"{source.name}: not a readable .xlsx workbook; save it again with no password, or unpack it if it is a zip"
         ) from None
@@ -59,6 +60,8 @@ def sheet_lines(sheet: Any, source: Source) -> Iterator[Line]:
                 typed if result.value is None and result.data_type == "n" else result.value
                 for typed, result in zip(values, results, strict=True)
             ]
+        while values and is_blank(values[-1]):  # Formatting alone makes a cell exist.
+            values.pop()
         width = max(width, len(values))
         cells = [unescape(value) if isinstance(value, str) else as_json(value) for value in values]
         yield f"{source.name}, sheet {sheet.title!r}, row {number}", cells + [None] * (width - len(cells))

@@ -8,7 +8,8 @@ from hf_dialog_models.errors import InputError
 from hf_dialog_models.training.comet import CometArguments, train_comet
 
 if __name__ == "__main__":
-    parser = HfArgumentParser([CometArguments, Seq2SeqTrainingArguments], description=__doc__)
+    groups: list = [CometArguments, Seq2SeqTrainingArguments]
+    parser = HfArgumentParser(groups, description=__doc__)
     parser.set_defaults(
         learning_rate=1e-3,
         num_train_epochs=1,

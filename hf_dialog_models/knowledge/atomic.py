@@ -33,7 +33,8 @@ def read_atomic(path: Path) -> dict[str, dict[str, list[str]]]:
 
 def join_reactions(tails: Iterable[str]) -> str:
     """The few most frequent real reactions (the earlier on a tie), or "none" if there is no real one."""
-    counts = Counter(reaction for reaction in map(_tidy, tails) if reaction not in ("", NO_REACTION))
+    reactions = (_tidy(part) for tail in tails for part in tail.split(","))  # Some tails are lists themselves.
+    counts = Counter(reaction for reaction in reactions if reaction not in ("", NO_REACTION))
     return ", ".join(reaction for reaction, _ in counts.most_common(MAX_REACTIONS)) or NO_REACTION
 
 

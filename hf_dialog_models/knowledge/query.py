@@ -1,5 +1,6 @@
 """Knowledge by query: the reactions to the ATOMIC event nearest to an utterance."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -57,7 +58,7 @@ class AtomicQuery:
         path = cache_path(self.settings.fingerprints, ".safetensors")
         if not path.exists():
             draft = path.with_suffix(f".{uuid4().hex}")  # Another process must never read half a file.
-            save_file({"heads": self._embed(list(self._events), progress=True)}, draft)
+            save_file({"heads": self._embed([_plain(head) for head in self._events], progress=True)}, draft)
             draft.replace(path)
         return load_file(path)["heads"].to(self._runner.model.device)
 
@@ -72,3 +73,8 @@ class AtomicQuery:
                 vectors[rows] = normalize((states * inputs["attention_mask"].unsqueeze(-1)).sum(dim=1))
                 bar.update(len(rows))
         return vectors
+
+
+def _plain(head: str) -> str:
+    """A head in ordinary words. With its placeholders, utterances flock to the few heads that have none."""
+    return re.sub("Person[XYZ]", "someone", head).replace("___", "something")

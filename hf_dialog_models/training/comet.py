@@ -52,7 +52,7 @@ def train_comet(comet: CometArguments, training: Seq2SeqTrainingArguments) -> di
     )
     trainer.train(training.resume_from_checkpoint)
     trainer.save_model()
-    Path(trainer.args.output_dir, TRAINING_ARGS_NAME).unlink(missing_ok=True)  # A pickle.
+    Path(str(training.output_dir), TRAINING_ARGS_NAME).unlink(missing_ok=True)  # A pickle.
     metrics = trainer.evaluate()
     trainer.save_metrics("eval", metrics, combined=False)
     return metrics

@@ -23,7 +23,7 @@ def texts():
 def test_an_event_finds_its_own_reactions(sources):
     knowledge = Knowledge({"query": sources["query"]})
     assert knowledge.fields == ["query_xReact", "query_oReact"]
-    assert knowledge.lookup(["PersonX sleeps late", "PersonX wins the race"]) == [
+    assert knowledge.lookup(["someone sleeps late", "someone wins the race"]) == [
         ["rested", "none"],
         ["happy, proud", "jealous"],
     ]
@@ -31,7 +31,8 @@ def test_an_event_finds_its_own_reactions(sources):
 
 def test_query_takes_the_nearest_head_by_cosine(sources, texts):
     extract = pipeline("feature-extraction", model=sources["query"]["encoder"], device="cpu")
-    vectors = torch.cat([extract(text, return_tensors=True).mean(dim=1) for text in [*EVENTS, *texts]])
+    heads = [head.replace("PersonX", "someone").replace("PersonY", "someone") for head in EVENTS]
+    vectors = torch.cat([extract(text, return_tensors=True).mean(dim=1) for text in heads + texts])
     nearest = cosine_similarity(vectors[len(EVENTS) :], vectors[: len(EVENTS)]).argmax(axis=1)
     reactions = [[join_reactions(event["xReact"]), join_reactions(event["oReact"])] for event in EVENTS.values()]
     assert len(set(nearest)) > 1

@@ -47,7 +47,7 @@ def test_a_bad_file_is_named(tmp_path, content, message):
 
 
 def test_frequent_reactions_come_first():
-    assert join_reactions(["none", "none", "none", "calm", "sad", "Glad.", "glad", "tired"]) == "glad, calm, sad"
+    assert join_reactions(["none", "none", "none", "calm", "sad", "Glad.", "tired , glad"]) == "glad, calm, sad"
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)

@@ -10,7 +10,7 @@ from hf_dialog_models.knowledge import Knowledge
 from hf_dialog_models.knowledge.generation import CometGenerator
 from hf_dialog_models.knowledge.query import AtomicQuery
 from hf_dialog_models.knowledge.runner import Runner
-from tests.knowledge.tiny import EVENTS, WORDS, write_comet, write_encoder
+from tests.knowledge.tiny import WORDS, write_comet, write_encoder
 
 
 def spy(monkeypatch, owner, method):
@@ -99,7 +99,7 @@ CHANGES = {
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_no_cache_is_stale_after_a_change(sources, tmp_path, cache_folder, change):
-    texts = [*EVENTS, *WORDS]
+    texts = ["someone sleeps late", *WORDS]
     Dataset.from_dict({"utterances": [texts]}).save_to_disk(tmp_path / "dataset")  # On disk, `map` caches too.
     before = Knowledge(sources).add_to(load_from_disk(tmp_path / "dataset"))[0]["knowledge"]
     CHANGES[change](sources)

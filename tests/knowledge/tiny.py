@@ -11,7 +11,7 @@ EVENTS = {
     "PersonX helps PersonY": {"xReact": ["kind"], "oReact": ["grateful"]},
 }
 TRIPLES = [(head, name, tail) for head, reactions in EVENTS.items() for name in reactions for tail in reactions[name]]
-WORDS = sorted({word for triple in TRIPLES for word in " ".join(triple).split()})
+WORDS = sorted({word for triple in TRIPLES for word in " ".join(triple).split()} | {"someone"})
 
 
 def write_sources(folder):

@@ -14,6 +14,8 @@ from .configuration import DialogueConfig
 # A CPU is fastest on groups that fit its cache; an accelerator on few, large calls.
 CPU_GROUP_TOKENS = 1024
 ACCELERATOR_GROUP_TOKENS = 131_072
+# They serve pretraining and sentence pairs. Left trainable, they would stall distributed training.
+UNUSED_XLNET_WEIGHTS = (".r_s_bias", ".seg_embed", "mask_emb")
 
 
 class TurnEncoder(nn.Module):
@@ -42,7 +44,8 @@ class TurnEncoder(nn.Module):
     def freeze(self) -> None:
         """Turn off the gradients of whatever the config says is not trained."""
         for name, weight in self.text_model.named_parameters():
-            weight.requires_grad_("lora_" in name if self.config.lora_rank else not self.config.freeze_encoder)
+            trained = "lora_" in name if self.config.lora_rank else not self.config.freeze_encoder
+            weight.requires_grad_(trained and not name.endswith(UNUSED_XLNET_WEIGHTS))
         if self.config.freeze_word_vectors:
             self.word_vectors.requires_grad_(False)
 

@@ -41,6 +41,8 @@ class MirerConfig(DialogueConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         if self.num_heads < 1 or self.hidden_size % self.num_heads:
             raise InputError(f"num_heads ({self.num_heads}) must divide hidden_size ({self.hidden_size})")
+        if self.reasoning_steps < 0:
+            raise InputError(f"reasoning_steps ({self.reasoning_steps}) must not be negative")
         super().__post_init__(**kwargs)
 
     @property

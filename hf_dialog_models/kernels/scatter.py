@@ -33,7 +33,7 @@ def scatter_attention(queries: Tensor, keys: Tensor, values: Tensor, edges: Edge
 
 def segment_softmax(scores: Tensor, segments: Tensor, count: int) -> Tensor:
     """Softmax among the rows of `scores`, (edges, heads), that share a segment."""
-    if torch_scatter is not None:
+    if _use_torch_scatter():
         return torch_scatter.scatter_softmax(scores, segments, dim=0, dim_size=count)
     spread = segments.unsqueeze(-1).expand_as(scores)
     peaks = scores.new_full((count, scores.shape[1]), -torch.inf).scatter_reduce(0, spread, scores.detach(), "amax")
@@ -43,6 +43,10 @@ def segment_softmax(scores: Tensor, segments: Tensor, count: int) -> Tensor:
 
 def segment_sum(rows: Tensor, segments: Tensor, count: int) -> Tensor:
     """Add up the rows that share a segment."""
-    if torch_scatter is not None:
+    if _use_torch_scatter():
         return torch_scatter.scatter_sum(rows, segments, dim=0, dim_size=count)
     return rows.new_zeros(count, *rows.shape[1:]).index_add(0, segments, rows)
+
+
+def _use_torch_scatter() -> bool:
+    return torch_scatter is not None and not torch.compiler.is_compiling()  # The compiler cannot trace its operators.

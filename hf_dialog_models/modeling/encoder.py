@@ -5,8 +5,10 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import layer_norm
 from transformers import AutoModel, PreTrainedModel
 
+from ..kernels.backends import without_cudnn_attention
 from ..tokenization.batching import length_groups
 from .bilstm import BiLstmEncoder
 from .configuration import DialogueConfig
@@ -30,7 +32,7 @@ class TurnEncoder(nn.Module):
         """Encode with `text_model`, adapted and frozen as the config says."""
         self.text_model: Any = text_model
         if getattr(text_model, "pooler", None) is not None:
-            self.text_model.pooler = None  # Unused weights would stall distributed training.
+            text_model.register_module("pooler", None)  # Unused weights would stall distributed training.
         if self.config.lora_rank:
             from peft import LoraConfig, get_peft_model  # Slow to import, and only training needs it.
 
@@ -66,11 +68,26 @@ class TurnEncoder(nn.Module):
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         """(turns, tokens), right-padded -> (turns, encoder size)."""
-        return encode_by_length(self.encode_group, input_ids, attention_mask)
+        with without_cudnn_attention():
+            return encode_by_length(self.encode_group, input_ids, attention_mask)
 
     def encode_group(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         states = self.text_model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
         return (max_pool if isinstance(self.text_model, BiLstmEncoder) else mean_pool)(states, attention_mask)
+
+
+class TurnNorm(nn.Module):
+    """Centres and scales turn vectors. RoBERTa's are all nearly parallel, which leaves the layers above little to see."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.centre = nn.Parameter(torch.zeros(size))
+
+    def reset_parameters(self) -> None:
+        nn.init.zeros_(self.centre)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return layer_norm(vectors - self.centre, self.centre.shape)
 
 
 def encode_by_length(encode: Callable[[Tensor, Tensor], Tensor], input_ids: Tensor, mask: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ from typing import Any
 
 from transformers import EarlyStoppingCallback, TrainingArguments, set_seed
 
+from ..errors import InputError
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.predict import predict_logits
 from ..starters import save_starter
@@ -12,6 +13,7 @@ from ..tokenization.processor import DialogueProcessor
 from . import run_folder
 from .building import build
 from .evaluation import score
+from .initialization import start_at_averages
 from .preparation import Row, prepare, with_frozen_features
 from .recipe import Recipe
 from .run_data import RunData, records
@@ -35,6 +37,8 @@ def train(recipe: Recipe) -> dict[str, Any]:
     with arguments.main_process_first():  # The others then find its caches filled.
         rows = [row for split in data.train for row in feed.rows(split, bf16=arguments.bf16)]
         validation = Validation([(split, feed.rows(split)) for split in data.validation], model.config.tasks)
+    if not run.start_from:
+        start_at_averages(model, rows, feed.pad_token_id)
     trainer = _trainer(recipe, arguments, model, processor, rows, validation)
     trainer.accelerator.wait_for_everyone()
     if arguments.should_save:
@@ -42,6 +46,8 @@ def train(recipe: Recipe) -> dict[str, Any]:
     trainer.train(resume_from_checkpoint=checkpoint)
     if not arguments.should_save:
         return {}
+    if not all(weight.isfinite().all() for weight in model.parameters()):
+        raise InputError(f"{folder}: training diverged; delete the folder and try a lower --learning_rate")
 
     trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()  # Scores are in full precision.
     calibration = validation.fit_calibration(feed.logits(validation.rows), rows if run.shift_by_prior else None)
@@ -62,7 +68,9 @@ def train(recipe: Recipe) -> dict[str, Any]:
     run_folder.finish(folder, {"scores": scores, "history": trainer.state.log_history})
     if recipe.training.get("push_to_hub"):
         repository = arguments.hub_model_id or folder.name
-        model.push_to_hub(repository, processor=processor, private=arguments.hub_private_repo)
+        model.push_to_hub(
+            repository, processor=processor, private=arguments.hub_private_repo, token=arguments.hub_token
+        )
     return scores
 
 

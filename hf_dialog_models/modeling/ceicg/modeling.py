@@ -10,7 +10,7 @@ from transformers.utils import ModelOutput, can_return_tuple
 from ...errors import InputError
 from ...tokenization.processor import label_column
 from ..base import DialoguePreTrainedModel, gold_log_probabilities, per_label
-from ..encoder import TurnEncoder, mean_pool
+from ..encoder import TurnEncoder, TurnNorm, mean_pool
 from ..recurrent import Lstm
 from .configuration import CeicgConfig
 from .graph import PrefixGcn, gather_turns, recent_turns
@@ -34,6 +34,7 @@ class CeicgModel(DialoguePreTrainedModel):
         super().__init__(config)
         size = config.hidden_size
         self.encoder = TurnEncoder(config)
+        self.norm = TurnNorm(config.encoder_config.hidden_size)
         self.dropout = nn.Dropout(config.dropout)
         self.lstm = Lstm(config.encoder_config.hidden_size, size)
         self.knowledge = None
@@ -58,7 +59,7 @@ class CeicgModel(DialoguePreTrainedModel):
         knowledge_ids: (dialogues, turns, texts, tokens), -1 for padding.
         `hidden_states` of the result holds the LSTM's states, then the graph's.
         """
-        vectors = self.read_turns(input_ids, attention_mask, turn_vectors, speaker_ids)
+        vectors = self.norm(self.read_turns(input_ids, attention_mask, turn_vectors, speaker_ids))
         states = self.lstm(self.dropout(vectors))  # Eq. 2
         knowledge = None
         if self.knowledge is not None:

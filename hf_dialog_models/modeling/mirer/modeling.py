@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...tokenization.collator import NO_LABEL
 from ...tokenization.processor import label_column
 from ..base import DialoguePreTrainedModel, gold_log_probabilities, per_label
-from ..encoder import TurnEncoder
+from ..encoder import TurnEncoder, TurnNorm
 from .configuration import MirerConfig
 from .graphs import speaker_graph, task_graph
 from .reasoning import Reasoning
@@ -37,6 +37,7 @@ class MirerModel(DialoguePreTrainedModel):
     def __init__(self, config: MirerConfig) -> None:
         super().__init__(config)
         self.encoder = TurnEncoder(config)
+        self.norm = TurnNorm(config.encoder_config.hidden_size)
         self.dropout = nn.Dropout(config.dropout)
         self.understanding = None if config.linear_head else Understanding(config)
         self.post_init()
@@ -54,7 +55,7 @@ class MirerModel(DialoguePreTrainedModel):
         input_ids, attention_mask: (dialogues, turns, tokens); or turn_vectors: (dialogues, turns, encoder size).
         speaker_ids: (dialogues, turns), -1 for the padding after a dialogue's end.
         """
-        states = self.dropout(self.read_turns(input_ids, attention_mask, turn_vectors, speaker_ids))
+        states = self.dropout(self.norm(self.read_turns(input_ids, attention_mask, turn_vectors, speaker_ids)))
         if self.understanding is not None:
             config = self.config
             graph = speaker_graph(speaker_ids, config.window, config.hgt_kernel) if config.use_speaker_graph else None

@@ -1,7 +1,9 @@
 """Which turns are forecast, and for whom."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, get_args
+
+from ..errors import InputError
 
 SampleRule = Literal["replies", "replies_after_two", "turns_after_two", "last_turn"]
 
@@ -11,6 +13,8 @@ def forecast_targets(dialogue: Mapping[str, Any], rule: SampleRule) -> dict[str,
 
     A reply is a turn whose speaker differs from the one before; "after two" needs two or more turns before it.
     """
+    if rule not in get_args(SampleRule):
+        raise InputError(f"unknown rule {rule!r}; choose from {', '.join(get_args(SampleRule))}")
     speakers, emotions = dialogue["speakers"], dialogue["emotions"]
 
     def is_sample(turn: int) -> bool:
@@ -28,7 +32,8 @@ def forecast_targets(dialogue: Mapping[str, Any], rule: SampleRule) -> dict[str,
 
 def resolve_addressees(speakers: Sequence[str], named: Sequence[str | None]) -> list[str | None]:
     """Where nobody is named, the addressee is the most recent other speaker."""
-    addressees, previous, other = [], None, None
+    addressees: list[str | None] = []
+    previous = other = None
     for speaker, name in zip(speakers, named, strict=True):
         if speaker != previous:
             previous, other = speaker, previous

@@ -2,11 +2,12 @@
 
 import os
 from pathlib import Path
+from zipfile import BadZipFile
 
 from datasets import DatasetDict
 
 from ...errors import InputError
-from ..dialogue import to_dataset
+from ..dialogue import Dialogue, to_dataset
 from .corpus import Corpus
 from .dailydialog import DAILYDIALOG
 from .download import download
@@ -30,4 +31,13 @@ def load_corpus(name: str, data_dir: str | Path | None = None) -> DatasetDict:
     paths = [folder / file for file in corpus.files if (folder / file).is_file()]
     if not paths:
         raise InputError(f"{folder}: found none of {', '.join(corpus.files)}")
-    return DatasetDict({split: to_dataset(rows) for path in paths for split, rows in corpus.read(path).items()})
+    return DatasetDict({split: to_dataset(rows) for path in paths for split, rows in _read(corpus, path).items()})
+
+
+def _read(corpus: Corpus, path: Path) -> dict[str, list[Dialogue]]:
+    try:
+        return corpus.read(path)
+    except InputError:
+        raise
+    except (BadZipFile, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: is damaged, or is not a file of {corpus.name} ({error!r})") from error

@@ -4,6 +4,7 @@ import hashlib
 import io
 import tempfile
 import zipfile
+from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -23,7 +24,7 @@ def download(corpus: Corpus) -> Path:
         try:
             with urlopen(url, timeout=60) as response:
                 content = response.read()
-        except OSError as error:
+        except (OSError, HTTPException) as error:
             raise InputError(f"{url}: {error}; or set HF_DIALOG_DATA to a folder with {corpus.name}/{name}") from error
         if expected is not None and (found := content_hash(content)) != expected:
             raise InputError(f"{url}: the SHA-256 is {found}, not {expected}")

@@ -9,11 +9,11 @@ from transformers import BertConfig, BertModel, BertTokenizer
 from hf_dialog_models import CeicgForEmotionInference, DialogueProcessor, MirerForJointDialogueClassification
 
 # A turn is an act's phrase, some filler and an emotion's word, so its labels can be learnt.
-ACT_PHRASES = {"inform": "it is", "question": "is it", "request": "please be"}
+ACT_PHRASES = {"inform": "it is", "question": "how is", "request": "please be"}
 EMOTION_WORDS = {"anger": "awful", "joy": "lovely", "neutral": "ordinary"}
 FILLER = ["very", "quite", "so", "really"]
 ACTS, EMOTIONS = list(ACT_PHRASES), list(EMOTION_WORDS)
-WORDS = ["it", "is", "please", "be", *EMOTION_WORDS.values(), *FILLER, *".,?!'"]
+WORDS = ["it", "is", "how", "please", "be", *EMOTION_WORDS.values(), *FILLER, *".,?!'"]
 WINDOW = 32
 
 

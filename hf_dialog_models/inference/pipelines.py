@@ -26,8 +26,8 @@ class DialoguePipeline(Pipeline):
     has no effect. `top_k=None` adds every label's score, and `top_k=3` the best three.
     """
 
-    _load_processor = True
-    _load_tokenizer = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+    _load_processor = True  # type: ignore[assignment]
+    _load_tokenizer = _load_image_processor = _load_video_processor = _load_feature_extractor = False  # type: ignore[assignment]
     model: Any
     processor: DialogueProcessor
     task_name: str
@@ -75,7 +75,7 @@ class DialoguePipeline(Pipeline):
         logits = predict_logits(self.model, input_tensors["rows"], self.processor.collator.pad_token_id)
         return {"records": input_tensors["records"], "logits": logits}
 
-    def postprocess(self, model_outputs: Any, top_k: int | None = 1, **kwargs: Any) -> list[list[Turn]]:
+    def postprocess(self, model_outputs: Any, top_k: Any = 1, **kwargs: Any) -> list[list[Turn]]:
         dialogues = [self._unlabelled_turns(record) for record in model_outputs["records"]]
         turns = [turn for dialogue in dialogues for turn in dialogue]
         for task, logits in model_outputs["logits"].items():
@@ -93,7 +93,7 @@ class DialoguePipeline(Pipeline):
         """The stock method would drop the processor's settings, and make the checkpoint demand `trust_remote_code`."""
         self.model.save_checkpoint(save_directory, self.processor)
 
-    def push_to_hub(self, repo_id: str, **kwargs: Any) -> str:  # type: ignore[override]
+    def push_to_hub(self, repo_id: str, **kwargs: Any) -> str:
         return self.model.push_to_hub(repo_id, processor=self.processor, **kwargs)
 
 

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from json import JSONDecodeError
 from typing import Any
 
 from transformers import BatchFeature, PreTrainedTokenizerBase, ProcessorMixin
+from transformers.utils import cached_file
 
 from ..data.dialogue import make_dialogue, turn_values
 from ..data.files import normalize_label
@@ -16,6 +18,9 @@ from .collator import NO_LABEL, PADDING, DialogueCollator
 from .text import normalize_text
 
 DEFAULT_MAX_LENGTH = 256
+LABEL_KEYS = {"acts", "emotions", "next_emotions"}
+SAVED_FILES = ("processor_config.json", "tokenizer.json", "tokenizer_config.json")
+HUB_OPTIONS = {"cache_dir", "local_files_only", "revision", "subfolder", "token"}
 
 
 def label_column(task: str) -> int:
@@ -44,6 +49,8 @@ class DialogueProcessor(PointsAtPackage, ProcessorMixin):
         max_length: int = DEFAULT_MAX_LENGTH,
         label_aliases: dict[str, str] | None = None,
     ) -> None:
+        if max_length <= tokenizer.num_special_tokens_to_add():
+            raise InputError(f"max_length ({max_length}) leaves no room for a turn's words")
         super().__init__(tokenizer)
         self.act_labels, self.emotion_labels, self.label_aliases = act_labels, emotion_labels, label_aliases
         self.forecast = forecast
@@ -57,7 +64,7 @@ class DialogueProcessor(PointsAtPackage, ProcessorMixin):
     def model_input_names(self) -> list[str]:
         return ["speaker_ids", "input_ids", "attention_mask"]
 
-    def __call__(self, dialogues: Mapping[str, Any], return_tensors: str | None = None) -> Any:  # type: ignore[override]
+    def __call__(self, dialogues: Mapping[str, Any], return_tensors: str | None = None) -> Any:
         """`dialogues` holds `utterances` and, at will, `speakers`, `acts` and `emotions`.
 
         The result has lists with an entry a turn or, with `return_tensors="pt"`, a padded batch for the model.
@@ -75,7 +82,8 @@ class DialogueProcessor(PointsAtPackage, ProcessorMixin):
 
     def process(self, records: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """One dict a dialogue. `truncated` marks the turns that are longer than `max_length`."""
-        processed = [self._turn_features(record, _place(record, index)) for index, record in enumerate(records)]
+        labelled = any(record.keys() & LABEL_KEYS for record in records)
+        processed = [self._turn_features(record, _place(record, i), labelled) for i, record in enumerate(records)]
         turns = iter(self.tokenize([text for record in records for text in record["utterances"]]))
         for row in processed:
             row["input_ids"], row["truncated"] = map(list, zip(*islice(turns, len(row["speaker_ids"])), strict=True))
@@ -94,8 +102,11 @@ class DialogueProcessor(PointsAtPackage, ProcessorMixin):
         encodings = backend.encode_batch_fast([normalize_text(text) for text in texts])
         return [(encoding.ids or [self.collator.pad_token_id], bool(encoding.overflowing)) for encoding in encodings]
 
-    def _turn_features(self, record: Mapping[str, Any], place: str) -> dict[str, Any]:
+    def _turn_features(self, record: Mapping[str, Any], place: str, labelled: bool) -> dict[str, Any]:
         dialogue = make_dialogue(record, place)
+        if self.forecast and labelled and record.get("next_emotions") is None:
+            targets = forecast_targets(dialogue, "replies")
+            record = {**record, **targets, "addressees": record.get("addressees") or targets["addressees"]}
         speakers = {name: index for index, name in enumerate(dict.fromkeys(dialogue["speakers"]))}
         features: dict[str, Any] = {"speaker_ids": [speakers[name] for name in dialogue["speakers"]]}
         if self.forecast:
@@ -103,17 +114,15 @@ class DialogueProcessor(PointsAtPackage, ProcessorMixin):
             features["addressee_ids"] = [
                 PADDING if name is None else speakers.get(name, PADDING) for name in addressees
             ]
-        if not record.keys() & {"acts", "emotions", "next_emotions"}:
+        if not labelled:
             return features
 
-        if not self.forecast:
-            first = self._label_ids(dialogue["acts"], self.act_labels, place)
-        elif "next_emotions" in record:
-            first = self._label_ids(turn_values(record, "next_emotions", place), self.emotion_labels, place)
+        emotions = self._label_ids(dialogue["emotions"], self.emotion_labels, place)
+        if self.forecast:
+            others = self._label_ids(turn_values(record, "next_emotions", place), self.emotion_labels, place)
         else:
-            return self._turn_features({**forecast_targets(dialogue, "replies"), **record}, place)
-        second = self._label_ids(dialogue["emotions"], self.emotion_labels, place)
-        return features | {"labels": [list(pair) for pair in zip(first, second, strict=True)]}
+            others = self._label_ids(dialogue["acts"], self.act_labels, place)
+        return features | {"labels": [list(pair) for pair in zip(others, emotions, strict=True)]}
 
     def _label_ids(self, labels: list[str | None], known: list[str] | None, place: str) -> list[int]:
         if not known:
@@ -128,6 +137,17 @@ class DialogueProcessor(PointsAtPackage, ProcessorMixin):
                 raise InputError(f"{place}, turn {turn}: unknown label {label!r}; the model knows {', '.join(known)}")
             found.append(ids[key])
         return found
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        """The stock method makes up for a missing file with defaults, even with an empty vocabulary."""
+        location = {key: kwargs[key] for key in HUB_OPTIONS & kwargs.keys()}
+        for file in SAVED_FILES:
+            cached_file(pretrained_model_name_or_path, file, **location)  # Raises if it is not there.
+        try:
+            return super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+        except JSONDecodeError as error:
+            raise InputError(f"{pretrained_model_name_or_path}: a tokenizer file is damaged ({error})") from error
 
     def save_pretrained(self, save_directory: str | os.PathLike, push_to_hub: bool = False, **kwargs: Any) -> Any:
         self.point_at_package(save_directory, AutoProcessor=type(self).__name__)

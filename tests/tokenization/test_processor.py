@@ -1,0 +1,122 @@
+import pytest
+from datasets import Dataset
+from datasets.fingerprint import Hasher
+from transformers import AutoProcessor
+
+from hf_dialog_models import DialogueProcessor, InputError
+from tests.tiny import ACTS, EMOTIONS, WINDOW, make_dialogues, tiny_tokenizer
+
+DIALOGUE = {
+    "id": "tea",
+    "utterances": ["is it lovely ?", "it is", "so awful"],
+    "speakers": ["Bo", "Ana", "Ana"],
+    "acts": ["question", None, " Inform "],
+    "emotions": ["JOY", "neutral", "anger"],
+}
+
+
+def make_processor(**settings):
+    return DialogueProcessor(tiny_tokenizer(), **{"act_labels": ACTS, "emotion_labels": EMOTIONS} | settings)
+
+
+def test_one_dialogue():
+    row = make_processor()(DIALOGUE)
+    assert row["input_ids"] == tiny_tokenizer()(DIALOGUE["utterances"])["input_ids"]
+    assert row["speaker_ids"] == [0, 1, 1]
+    assert row["labels"] == [[1, 1], [-100, 2], [0, 0]]
+
+
+def test_two_turns_are_not_a_sentence_pair_and_need_no_labels():
+    batch = make_processor()({"utterances": ["it is", "so"]}, return_tensors="pt")
+    assert batch["attention_mask"].tolist() == [[[1, 1, 1, 1], [1, 1, 1, 0]]]
+    assert sorted(batch) == ["attention_mask", "input_ids", "speaker_ids"]
+
+
+def test_a_forecasts_labels_are_the_replys_emotion_and_the_turns_own():
+    row = make_processor(forecast=True)(DIALOGUE)
+    assert row["labels"] == [[2, 1], [-100, 2], [-100, 0]]
+    assert row["addressee_ids"] == [1, 1, 0]
+
+
+def test_an_empty_addressee_column_does_not_change_who_a_label_belongs_to():
+    processor = make_processor(forecast=True)
+    assert processor(DIALOGUE | {"addressees": None}) == processor(DIALOGUE)
+
+
+def test_a_batch_is_padded():
+    batch = make_processor()(
+        {"utterances": [["so"], ["it is", "so"]], "acts": [["inform"], ["request", None]]}, return_tensors="pt"
+    )
+    assert batch["speaker_ids"].tolist() == [[0, -1], [0, 1]]
+    assert batch["attention_mask"].sum(-1).tolist() == [[3, 0], [4, 3]]
+    assert batch["labels"][..., 0].tolist() == [[0, -100], [2, -100]]
+
+
+def test_a_batch_of_labelled_and_unlabelled_records_keeps_its_labels():
+    processor = make_processor()
+    rows = processor.process([{"utterances": ["so"]}, DIALOGUE])
+    for order in (rows, rows[::-1]):
+        assert (processor.collator(order)["labels"] != -100).sum() == 5
+
+
+@pytest.mark.parametrize("forecast", [False, True])
+@pytest.mark.parametrize("options", [{}, {"batched": True, "batch_size": 3}, {"batched": True, "num_proc": 2}])
+def test_datasets_map_equals_one_call_a_dialogue(forecast, options):
+    processor, dialogues = make_processor(forecast=forecast), make_dialogues(7)
+    mapped = Dataset.from_list(dialogues).map(processor, **options)
+    assert mapped.to_list() == [dialogue | processor(dialogue) for dialogue in dialogues]
+
+
+def test_the_map_cache_key_follows_the_settings_and_not_use():
+    processor = make_processor(max_length=4)
+    before = Hasher.hash(processor)
+    processor(DIALOGUE)
+    assert Hasher.hash(processor) == before != Hasher.hash(make_processor(max_length=5))
+
+
+def test_typography_does_not_change_the_tokens():
+    first, second = make_processor()({"utterances": ["It ’ s lovely …", "it's lovely..."]})["input_ids"]
+    assert first == second
+
+
+@pytest.mark.parametrize(("asked", "length"), [(5, 5), (1000, WINDOW)])
+def test_long_turns_are_cut_and_marked(asked, length):
+    row = make_processor(max_length=asked)({"utterances": ["so " * (length - 2), "so " * 100]})
+    assert [len(turn) for turn in row["input_ids"]] == [length, length]
+    assert row["truncated"] == [False, True]
+
+
+def test_a_length_that_only_special_tokens_fit_is_refused():
+    with pytest.raises(InputError, match="no room"):
+        make_processor(max_length=2)
+
+
+def test_aliases_name_known_labels():
+    processor = make_processor(label_aliases={"Happiness": "joy"})
+    assert processor({"utterances": ["so"], "emotions": ["happiness"]})["labels"] == [[-100, 1]]
+
+
+def test_settings_survive_saving(tmp_path):
+    settings = {"forecast": True, "max_length": 9, "label_aliases": {"glad": "joy"}, "emotion_labels": ["joy"]}
+    make_processor(**settings).save_pretrained(tmp_path)
+    loaded = AutoProcessor.from_pretrained(tmp_path, trust_remote_code=False)
+    assert {key: getattr(loaded, key) for key in settings} == settings
+
+
+@pytest.mark.parametrize(
+    ("dialogues", "message"),
+    [
+        (["it is"], "expected a mapping with 'utterances'"),
+        (DIALOGUE | {"emotions": ["joy", "glee", None]}, "dialogue tea, turn 1: unknown label 'glee'.*anger, joy"),
+        ({"utterances": [["so"], []]}, "dialogue 1: the dialogue has no turns"),
+        ({"utterances": [["so"], ["so"]], "speakers": [["A"]]}, "2 dialogues, but 1 entries in 'speakers'"),
+    ],
+)
+def test_bad_input_names_the_cause_and_the_place(dialogues, message):
+    with pytest.raises(InputError, match=message):
+        make_processor()(dialogues)
+
+
+def test_an_unknown_forecast_label_is_reported_at_its_own_turn():
+    with pytest.raises(InputError, match="turn 1: unknown label 'glee'"):
+        make_processor(forecast=True)(DIALOGUE | {"emotions": ["joy", "glee", None]})

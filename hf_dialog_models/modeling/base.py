@@ -29,7 +29,7 @@ class DialoguePreTrainedModel(PreTrainedModel):
     _supports_flash_attn = True
 
     @classmethod
-    def from_encoder(cls, encoder: str | PreTrainedModel, **settings: Any) -> Self:
+    def from_encoder(cls, encoder: Any, **settings: Any) -> Self:
         """A new model on a pretrained text encoder (a Hub id, a folder or a model). `settings` go to the config."""
         if isinstance(encoder, str):
             settings = {"encoder_name": encoder} | settings
@@ -47,6 +47,12 @@ class DialoguePreTrainedModel(PreTrainedModel):
             raise InputError(
                 f"{pretrained_model_name_or_path}: the weights are truncated or damaged ({error})"
             ) from error
+        except RuntimeError as error:
+            if "ignore_mismatched_sizes" not in str(error):
+                raise
+            raise InputError(
+                f"{pretrained_model_name_or_path}: the weights do not have the sizes that the config gives"
+            ) from error
         model = loaded[0] if isinstance(loaded, tuple) else loaded
         model.turn_encoder.freeze()  # Loading makes every weight trainable.
         return loaded
@@ -61,7 +67,7 @@ class DialoguePreTrainedModel(PreTrainedModel):
         processor.save_pretrained(folder)
         model_card(self.config, name or Path(folder).name).save(Path(folder, "README.md"))
 
-    def push_to_hub(  # type: ignore[override]
+    def push_to_hub(
         self,
         repo_id: str,
         *,
@@ -71,9 +77,10 @@ class DialoguePreTrainedModel(PreTrainedModel):
         **upload_options: Any,
     ) -> str:
         """Upload the model, its processor (by default, the one it was loaded beside) and its card in one commit."""
-        if processor is None and not self.name_or_path:
-            raise InputError("pass processor=...: nobody could use the model without it")
-        processor = processor or DialogueProcessor.from_pretrained(self.name_or_path, token=token)
+        if processor is None:
+            if not self.name_or_path:
+                raise InputError("pass processor=...: nobody could use the model without it")
+            processor = DialogueProcessor.from_pretrained(self.name_or_path, token=token)
         hub = HfApi(token=token)
         repo_id = hub.create_repo(repo_id, private=private, exist_ok=True).repo_id
         with tempfile.TemporaryDirectory() as folder:

@@ -17,12 +17,11 @@ LICENCE_TERMS = {
 def model_card(config: DialogueConfig, name: str) -> ModelCard:
     provenance = config.provenance or {}
     licences = [source["licence"] for source in provenance.get("data", [])]
-    encoder = config.encoder_name
     metadata = ModelCardData(
         library_name="transformers",
         tags=["hf-dialog-models", config.model_type, config.pipeline_task],
         license=next((licence for licence in LICENCE_TERMS if licence in licences), None),
-        base_model=encoder if encoder and not Path(encoder).exists() else None,
+        base_model=config.public_encoder_name,
     )
     template = Path(__file__).with_name("card.md.jinja").read_text(encoding="utf-8")
     return ModelCard.from_template(

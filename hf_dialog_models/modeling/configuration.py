@@ -1,9 +1,12 @@
 """The settings that both models share."""
 
+import copy
 import os
+from pathlib import Path
 from typing import Any, ClassVar
 
 from huggingface_hub.dataclasses import strict
+from huggingface_hub.errors import StrictDataclassError
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
@@ -63,6 +66,21 @@ class DialogueConfig(PointsAtPackage, PreTrainedConfig):
         """The labels of each task that the model predicts."""
         raise NotImplementedError
 
+    @property
+    def public_encoder_name(self) -> str | None:
+        """`encoder_name`, unless it is a path on this machine, which a checkpoint should not publish."""
+        name = self.encoder_name
+        return None if name is None or Path(name).is_absolute() or Path(name).exists() else name
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
+        try:
+            return super().from_dict(config_dict, **kwargs)
+        except (StrictDataclassError, InputError) as error:
+            raise InputError.at(kwargs.get("name_or_path", "config"), error) from error
+
     def save_pretrained(self, save_directory: str | os.PathLike, push_to_hub: bool = False, **kwargs: Any) -> None:
-        self.point_at_package(save_directory, AutoConfig=type(self).__name__, AutoModel=self.head_class)
-        super().save_pretrained(save_directory, push_to_hub, **kwargs)
+        saved = copy.deepcopy(self)
+        saved.encoder_name, saved.encoder_config.name_or_path = self.public_encoder_name, ""
+        saved.point_at_package(save_directory, AutoConfig=type(self).__name__, AutoModel=self.head_class)
+        PreTrainedConfig.save_pretrained(saved, save_directory, push_to_hub, **kwargs)

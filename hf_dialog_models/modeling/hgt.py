@@ -58,10 +58,9 @@ class HgtLayer(nn.Module):
 
         update = update.view(types, slots, -1)
         update = self.output(gelu(update) if self.activation else update)
-        if self.gate is None:
-            nodes = nodes + update  # Eq. 18
-        else:
-            nodes = nodes + self.gate.sigmoid()[:, None, None] * (update - nodes)  # Eq. 11
+        if self.gate is not None:
+            update = self.gate.sigmoid()[:, None, None] * (update - nodes)  # Eq. 11
+        nodes = nodes + update  # Without the gate, Eq. 18
         return nodes.flatten(0, 1).index_select(0, graph.row_nodes).view(states.shape)
 
 

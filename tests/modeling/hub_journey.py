@@ -19,13 +19,13 @@ def logits(model, processor):
     return [outputs[f"{task}_logits"].tolist() for task in model.config.tasks]
 
 
-def load(name):
+def load(name, order=(AutoModel, AutoProcessor)):
     assert "hf_dialog_models" not in sys.modules
-    return [auto.from_pretrained(name, trust_remote_code=True) for auto in (AutoProcessor, AutoModel)][::-1]
+    return [auto.from_pretrained(name, trust_remote_code=True) for auto in order]
 
 
 def save_again(source, copy, repository):
-    model, processor = load(source)
+    processor, model = load(source, (AutoProcessor, AutoModel))  # Either may be the first to need our code.
     model.save_pretrained(copy)
     processor.save_pretrained(copy)
     return logits(model, processor)
@@ -38,8 +38,7 @@ def push(source, copy, repository):
 
 
 def pull(source, copy, repository):
-    assert "hf_dialog_models" not in sys.modules
-    return logits(*[auto.from_pretrained(repository, trust_remote_code=True) for auto in (AutoModel, AutoProcessor)])
+    return logits(*load(repository))
 
 
 if __name__ == "__main__":

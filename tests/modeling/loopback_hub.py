@@ -39,7 +39,9 @@ def hub_handler(repositories):
                 self.reply(repositories[file[1]][file[2]])
             elif about and about[3]:
                 files = repositories[about[1]].items()
-                self.reply([{"type": "file", "path": name, "size": len(body), "oid": etag(body)} for name, body in files])
+                self.reply(
+                    [{"type": "file", "path": name, "size": len(body), "oid": etag(body)} for name, body in files]
+                )
             elif about:
                 siblings = [{"rfilename": name} for name in repositories[about[1]]]
                 self.reply({"id": about[1], "sha": COMMIT, "siblings": siblings})

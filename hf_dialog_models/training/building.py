@@ -66,6 +66,8 @@ def find_labels(records: Sequence[Record], column: str, aliases: dict[str, str])
 def _word_vectors(source: str | None, train: Sequence[Record]) -> tuple[Any, Tensor]:
     """A tokenizer and its vectors: from a GloVe file, from an encoder's input table, or at random."""
     if source is not None and not Path(source).is_file():
+        if Path(source).suffix in (".txt", ".gz", ".zip"):
+            raise InputError(f"{source}: no such file of word vectors")
         table = input_table(AutoModel.from_pretrained(source, dtype=torch.float32))
         return AutoTokenizer.from_pretrained(source), table
     tokenizer = word_tokenizer(text for record in train for text in record["utterances"])

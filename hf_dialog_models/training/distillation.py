@@ -11,8 +11,8 @@ from ..starters import load_model
 from .sources import Split
 
 
-def label_gaps(splits: Sequence[Split], teacher: str, device: torch.device) -> list[Split]:
-    """The splits with each missing act and emotion filled in by `teacher`."""
+def label_gaps(splits: Sequence[Split], teacher: str, device: torch.device) -> tuple[list[Split], list[dict]]:
+    """The splits with each missing act and emotion filled in by `teacher`, and the data that it learnt from."""
     model, processor = load_model(teacher)
     if processor.forecast:
         raise InputError(f"{teacher}: a teacher labels turns, so it must be a MIRER model")
@@ -27,4 +27,4 @@ def label_gaps(splits: Sequence[Split], teacher: str, device: torch.device) -> l
                     pairs = zip(record[f"{task}s"], answers, strict=False)
                     record[f"{task}s"] = [label or answer for label, answer in pairs]
         filled.append(replace(split, records=records))
-    return filled
+    return filled, (model.config.provenance or {}).get("data", [])

@@ -12,7 +12,7 @@ AVERAGES = ("macro", "weighted", "harmonic", "polar")
 CALIBRATION_BINS = 15
 
 
-def f1_score(gold: Any, predicted: Any, average: str, labels: Sequence[Any] = ()) -> float:
+def f1_score(gold: Any, predicted: Any, average: str, labels: Sequence[str] = ()) -> float:
     """One F1 over all classes.
 
     "harmonic" is the harmonic mean of weighted precision and weighted recall (Mastodon's acts). "polar" is the mean F1
@@ -23,7 +23,8 @@ def f1_score(gold: Any, predicted: Any, average: str, labels: Sequence[Any] = ()
         raise InputError(f"unknown average {average!r}; choose from {', '.join(AVERAGES)}")
     polar = None
     if average == "polar":
-        polar = [labels.index(name) if labels else name for name in ("positive", "negative")]
+        names = [label.lower() for label in labels]
+        polar = [names.index(name) if names else name for name in ("positive", "negative")]
     weighting = "macro" if average in ("macro", "polar") else "weighted"
     precision, recall, f1, _ = precision_recall_fscore_support(
         gold, predicted, labels=polar, average=weighting, zero_division=0

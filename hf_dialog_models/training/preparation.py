@@ -13,6 +13,7 @@ from huggingface_hub import cached_assets_path
 from safetensors.torch import load_file, save_file
 from tqdm.auto import tqdm
 
+from ..errors import InputError
 from ..knowledge import Knowledge
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.predict import TURNS_AT_ONCE, encode_turns, with_turn_vectors
@@ -27,7 +28,10 @@ def prepare(split: Split, processor: DialogueProcessor, knowledge: Knowledge | N
     records = split.with_forecast_targets() if processor.forecast else split.records
     if knowledge is not None:
         records = knowledge.add_to(Dataset.from_list(records)).to_list()
-    rows = processor.process(records)
+    try:
+        rows = processor.process(records)
+    except InputError as error:
+        raise InputError.at(split, error) from error
     if too_long := sum(sum(row["truncated"]) for row in rows):
         logger.warning(f"{split}: only the first {processor.max_length} tokens of {too_long} long turn(s) are read")
     return rows

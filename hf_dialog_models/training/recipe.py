@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
@@ -38,6 +39,11 @@ TRAINING_DEFAULTS = {
     "dataloader_pin_memory": False,
     "ddp_find_unused_parameters": False,
     "report_to": "none",
+}
+SCALAR_TYPES: dict[Any, tuple[set[type], str]] = {
+    bool: ({bool, int}, "true or false"),
+    int: ({int}, "a whole number"),
+    float: ({int, float}, "a number"),
 }
 
 
@@ -103,21 +109,23 @@ class Recipe:
             config_class(**config)
             return cls(RunSettings(**run), config, read_options, TRAINING_DEFAULTS | training)
         except (StrictDataclassError, InputError) as error:
-            raise InputError(f"{place}: {' '.join(str(error).split())}") from error
+            raise InputError.at(place, error) from error
 
     @property
     def settings(self) -> dict[str, Any]:
-        return asdict(self.run) | self.config | self.read_options | self.training
+        """Every key but the Hub token, since these are written to the output folder."""
+        settings = asdict(self.run) | self.config | self.read_options | self.training
+        return {key: value for key, value in settings.items() if key != "hub_token"}
 
     def training_arguments(self) -> TrainingArguments:
+        # Left alone, the progress bar would follow the log level, which the command line turns down.
+        here = {"use_cpu": not torch.accelerator.is_available(), "disable_tqdm": not sys.stderr.isatty()}
         # Trainer would upload each intermediate checkpoint; a run uploads its finished model instead.
-        arguments: dict[str, Any] = (
-            {"use_cpu": not torch.accelerator.is_available()} | self.training | {"push_to_hub": False}
-        )
+        arguments: dict[str, Any] = here | self.training | {"push_to_hub": False}
         try:
             return TrainingArguments(**arguments)
         except (TypeError, ValueError) as error:
-            raise InputError(f"training arguments: {error}") from error
+            raise InputError.at("training arguments", error) from error
 
 
 class _Loader(yaml.SafeLoader):
@@ -133,7 +141,7 @@ def _parse_yaml(text: str, place: str) -> Any:
     try:
         return yaml.load(text, _Loader)
     except yaml.YAMLError as error:
-        raise InputError(f"{place}: {' '.join(str(error).split())}") from error
+        raise InputError.at(place, error) from error
 
 
 def _parse_overrides(words: Sequence[str]) -> dict[str, Any]:
@@ -162,14 +170,14 @@ def _check_keys(settings: Mapping[str, Any], known: set[str], place: str) -> Non
         if key not in known:
             hint = "".join(f"; did you mean {match!r}?" for match in difflib.get_close_matches(str(key), known, n=1))
             raise InputError(f"{place}: unknown key {key!r}{hint}")
-    if "dataset" not in settings:
+    if not settings.get("dataset"):
         raise InputError(f"{place}: the key 'dataset' is missing")
 
 
 def _check_scalar_types(training: Mapping[str, Any], place: str) -> None:
     """`TrainingArguments` checks no types, so a word in place of a number would fail far from its cause."""
     for argument in fields(TrainingArguments):
-        value = training.get(argument.name, argument.default)
-        if isinstance(argument.default, int | float) and not isinstance(value, int | float):
-            expected = "true or false" if isinstance(argument.default, bool) else "a number"
-            raise InputError(f"{place}: {argument.name} must be {expected}, not {value!r}")
+        if argument.name in training and argument.type in SCALAR_TYPES:
+            accepted, expected = SCALAR_TYPES[argument.type]
+            if type(value := training[argument.name]) not in accepted:
+                raise InputError(f"{place}: {argument.name} must be {expected}, not {value!r}")

@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+from collections import Counter
 from dataclasses import replace
 
 import torch
 
 from ..data.corpora import CORPORA
+from ..errors import InputError
 from .distillation import label_gaps
 from .recipe import Recipe
 from .sources import Record, Source, Split
@@ -19,6 +21,9 @@ class RunData:
         run = recipe.run
         names = [run.dataset] if isinstance(run.dataset, str) else run.dataset
         self.sources = [Source(name, recipe.read_options) for name in names]
+        for name, count in Counter(source.name for source in self.sources).items():
+            if count > 1:
+                raise InputError(f"two datasets are called {name}, and scores are kept by name: rename one")
         pairs = [source.training_splits(run.train_split, run.validation_split) for source in self.sources]
         self.train, self.validation = [train for train, _ in pairs], [validation for _, validation in pairs]
         self.provenance = [source.provenance for source in self.sources]
@@ -26,7 +31,8 @@ class RunData:
         self.train += [self._extra(name) for name in run.extra_train or []]
         self.train += [_without_labels(self._extra(name)) for name in run.unlabelled or []]
         if run.teacher:
-            self.train = label_gaps(self.train, run.teacher, device)
+            self.train, teachers_data = label_gaps(self.train, run.teacher, device)
+            self.provenance += teachers_data  # Its licences bind what is learnt from its labels.
         if run.train_on_every_prefix:
             self.train = [replace(split, forecast_samples="replies") for split in self.train]
 

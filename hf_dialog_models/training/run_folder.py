@@ -9,12 +9,13 @@ from ..errors import InputError
 
 RUN_FILE = "run.json"
 RESULTS_FILE = "results.json"
+REMEDY = "delete it or choose another --output_dir"
 
 
 def checkpoint_to_resume(folder: Path, run: dict[str, Any]) -> str | None:
     """The latest whole checkpoint of this same run. Raises if the folder holds anything else."""
     if (folder / RESULTS_FILE).exists():
-        raise InputError(f"{folder}: holds a finished run; delete it or choose another --output_dir")
+        raise InputError(f"{folder}: holds a finished run; {REMEDY}")
     if not (folder / RUN_FILE).exists():
         if folder.exists() and any(folder.iterdir()):
             raise InputError(f"{folder}: is not empty; choose another --output_dir")
@@ -24,9 +25,7 @@ def checkpoint_to_resume(folder: Path, run: dict[str, Any]) -> str | None:
         return None
     earlier = json.loads((folder / RUN_FILE).read_bytes())
     if changed := sorted(key for key in earlier.keys() | run.keys() if earlier.get(key) != run.get(key)):
-        raise InputError(
-            f"{folder}: holds an unfinished run with different {', '.join(changed)}; delete it or choose another --output_dir"
-        )
+        raise InputError(f"{folder}: holds an unfinished run with different {', '.join(changed)}; {REMEDY}")
     return str(max(whole, key=lambda path: int(path.name.rpartition("-")[2])))
 
 

@@ -1,0 +1,41 @@
+import pytest
+import torch
+from transformers import pipeline
+
+from hf_dialog_models import InputError
+from hf_dialog_models.training.recipe import Recipe
+from hf_dialog_models.training.run_data import RunData
+from tests.tiny import make_dialogues, tiny_model, write_dialogues
+
+
+@pytest.fixture
+def load(settings):
+    return lambda **changes: RunData(Recipe.from_settings(settings | changes), torch.device("cpu"))
+
+
+def test_extra_data_is_trained_on_and_credited_but_never_validated_on(load, tmp_path):
+    extra = make_dialogues(3, seed=1)
+    data = load(extra_train=[str(write_dialogues(tmp_path / "extra.jsonl", extra))])
+    assert data.train[1].records == extra
+    assert data.validation == load().validation
+    assert [source["credit"] for source in data.provenance] == ["chats.jsonl", "extra.jsonl"]
+
+
+def test_a_teacher_fills_only_the_gaps_and_passes_on_its_licence(load, tmp_path):
+    source = {"credit": "Some corpus", "licence": "gpl-3.0"}
+    model, processor = tiny_model("mirer", provenance={"data": [source]})
+    model.save_checkpoint(teacher := str(tmp_path / "teacher"), processor)
+    dialogues = make_dialogues(3, seed=1)
+    file = str(write_dialogues(tmp_path / "extra.jsonl", [dialogue | {"acts": None} for dialogue in dialogues]))
+    data = load(extra_train=[file], unlabelled=[file], teacher=teacher)
+
+    answers = pipeline("dialogue-classification", model=teacher, device="cpu")(dialogues)
+    for dialogue, turns, partly, wholly in zip(dialogues, answers, *(s.records for s in data.train[1:]), strict=True):
+        assert partly == dialogue | {"acts": [turn["act"] for turn in turns]}
+        assert wholly == partly | {"emotions": [turn["emotion"] for turn in turns]}
+    assert source in data.provenance
+
+
+def test_a_forecaster_cannot_teach(load, checkpoints):
+    with pytest.raises(InputError, match="must be a MIRER model"):
+        load(teacher=str(checkpoints["ceicg"]))

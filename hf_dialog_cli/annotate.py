@@ -38,6 +38,8 @@ def annotate(
             pipelines.append(load_pipeline(forecast_model or "ceicg", PartialState().device, **knowledge))
             if "next_emotion" in pipelines[0].output_keys or "next_emotion" not in pipelines[1].output_keys:
                 raise InputError("--forecast-model takes a CEICG model, and --model then a MIRER one")
+        if any(knowledge.values()) and "next_emotion" not in pipelines[-1].output_keys:
+            raise InputError("--atomic, --comet and --show-knowledge need --forecast")
         return pipelines
 
     bulk.annotate(file, load_pipelines, output, ReadOptions(**read_options))

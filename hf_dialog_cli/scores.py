@@ -19,9 +19,8 @@ def print_scores(title: str, reports: dict[str, Any], confusion: bool) -> None:
             f"{report['samples']:,} samples"
         )
         if "unseen_f1" in report:
-            console.print(
-                f"F1 {100 * report['unseen_f1']:.1f} on the {report['unseen_samples']:,} whose dialogue has no copy in train"
-            )
+            f1, samples = report["unseen_f1"], report["unseen_samples"]
+            console.print(f"F1 {100 * f1:.1f} on the {samples:,} whose dialogue has no copy in train")
         classes = _table("class", "precision", "recall", "F1", "samples")
         for label, figures in report["classes"].items():
             shares = (f"{100 * figures[name]:.1f}" for name in ("precision", "recall", "f1"))

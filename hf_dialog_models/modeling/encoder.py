@@ -77,7 +77,7 @@ class TurnEncoder(nn.Module):
 
 
 class TurnNorm(nn.Module):
-    """Centres and scales turn vectors. RoBERTa's are all nearly parallel, which leaves the layers above little to see."""
+    """Centres and scales turn vectors. RoBERTa's are all nearly parallel, so the layers above would see little."""
 
     def __init__(self, size: int) -> None:
         super().__init__()

@@ -39,15 +39,21 @@ class StockMirer(nn.Module):
         for name, module in list(self.parts.named_modules()):
             if isinstance(module, BiLstm):
                 self.parts.set_submodule(name, PackedBiLstm(module))
-        understanding, reasoning = self.parts.model.understanding, self.parts.reasoning
-        understanding.hgt = PygHgt(understanding.hgt, speaker_edge_types())
-        reasoning.hgt = PygHgt(reasoning.hgt, task_edge_types(len(model.decoders)))
+        graphs = {
+            "model.understanding.hgt": speaker_edge_types(),
+            "reasoning.hgt": task_edge_types(len(model.decoders)),
+        }
+        for name, edge_types in graphs.items():
+            layer: Any = model.get_submodule(name)
+            self.parts.set_submodule(name, PygHgt(layer, edge_types))
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor, speaker_ids: Tensor, labels: Tensor) -> dict[str, Any]:
         """The loss and each task's logits. As in ours, only real turns are encoded."""
         parts, real = self.parts, speaker_ids >= 0
         vectors = pad_turns(parts.turn_encoder.encode_group(input_ids[real], attention_mask[real]), real)
-        states = parts.model.understanding(parts.model.dropout(parts.model.norm(vectors)), real, pyg_speaker_graph(speaker_ids))
+        states = parts.model.understanding(
+            parts.model.dropout(parts.model.norm(vectors)), real, pyg_speaker_graph(speaker_ids)
+        )
         estimates = parts.reasoning(states, real, pyg_task_graph(real, len(parts.decoders)), parts.decoders)
         weight = parts.config.hinge_weight
         losses = [task_loss(steps, labels[..., label_column(task)], weight) for task, steps in estimates.items()]

@@ -9,24 +9,24 @@ from .backends import without_cudnn_attention
 
 
 class Tiles(NamedTuple):
-    """Blocks of the adjacency matrix: a whole short dialogue, or a stretch of a long one with its surroundings."""
+    """Blocks of the adjacency matrix, each for one type of target: short dialogues, or a stretch of a long one."""
 
-    targets: Tensor  # (tiles, rows, target types): the node that reads
-    sources: Tensor  # (tiles, columns): the nodes it may read
+    targets: Tensor  # (tiles, rows): the node that reads
+    sources: Tensor  # (tiles, columns): what it may read, on the flattened (target type, source node) axes
     mask: Tensor  # (tiles, rows, columns * links): admits at most one copy of each source
     readout: Tensor  # (nodes,): where each node stands in the flattened `targets`
 
 
 def fused_attention(queries: Tensor, keys: Tensor, values: Tensor, tiles: Tiles) -> Tensor:
-    """Eq. 6 and 10 with no edge list. Target types ride on the head axis, so they share the mask.
+    """Eq. 6 and 10 with no edge list.
 
-    queries and result: (nodes, heads, width). keys, values: (target types, heads, nodes, links, width).
+    queries and result: (nodes, heads, width). keys, values: (heads, target types, nodes, links, width).
     """
     _, heads, width = queries.shape
-    count, rows, types = tiles.targets.shape
-    queries = queries.index_select(0, tiles.targets.flatten()).view(count, rows, types * heads, width)
+    count, rows = tiles.targets.shape
+    queries = queries.index_select(0, tiles.targets.flatten()).view(count, rows, heads, width)
     keys, values = (
-        copies.flatten(0, 1).index_select(1, tiles.sources.flatten()).view(types * heads, count, -1, width)
+        copies.flatten(1, 2).index_select(1, tiles.sources.flatten()).view(heads, count, -1, width)
         for copies in (keys, values)
     )
     with without_cudnn_attention():

@@ -21,10 +21,10 @@ class Edges(NamedTuple):
 def scatter_attention(queries: Tensor, keys: Tensor, values: Tensor, edges: Edges) -> Tensor:
     """Eq. 6 and 10, with one softmax over all of a node's edges. A node with no edges gets zeros.
 
-    queries and result: (nodes, heads, width). keys, values: (target types, heads, nodes, links, width).
+    queries and result: (nodes, heads, width). keys, values: (heads, target types, nodes, links, width).
     """
     nodes, _, width = queries.shape
-    keys, values = (copies.movedim(1, 3).flatten(0, 2).index_select(0, edges.copies) for copies in (keys, values))
+    keys, values = (copies.movedim(0, 3).flatten(0, 2).index_select(0, edges.copies) for copies in (keys, values))
     scores = (queries.index_select(0, edges.targets) * keys).sum(-1) * width**-0.5
     # Sums of many half-precision terms drift.
     weights = segment_softmax(scores.to(torch.promote_types(scores.dtype, torch.float32)), edges.targets, nodes)

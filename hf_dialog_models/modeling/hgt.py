@@ -67,12 +67,12 @@ class HgtLayer(nn.Module):
 def relation_copies(vectors: Tensor, matrices: Tensor, relations: Tensor) -> Tensor:
     """Pass each node through the matrix of every relation that it can be the source of: once a node, not an edge.
 
-    vectors: (types, slots, heads, width). Result: (target types, heads, nodes, links, width).
+    vectors: (types, slots, heads, width). Result: (heads, target types, nodes, links, width).
     """
     types, slots, heads, width = vectors.shape
     chosen = matrices.index_select(0, relations.flatten()).view(types, types, -1, heads, width, width)
-    by_source = chosen.permute(0, 3, 1, 4, 2, 5).flatten(-2)  # (target, heads, source, width, links * width)
-    return (vectors.permute(2, 0, 1, 3) @ by_source).view(types, heads, types * slots, -1, width)
+    by_source = chosen.permute(3, 0, 1, 4, 2, 5).flatten(-2)  # (heads, target, source, width, links * width)
+    return (vectors.permute(2, 0, 1, 3).unsqueeze(1) @ by_source).view(heads, types, types * slots, -1, width)
 
 
 class TypedLinear(nn.Module):

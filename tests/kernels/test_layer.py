@@ -30,7 +30,7 @@ def test_outputs_and_gradients_match_the_reference(speakers, window, tasks):
 
 @settings(derandomize=True, max_examples=25, deadline=None)
 @given(
-    speakers=st.lists(st.lists(st.integers(0, 4), min_size=1, max_size=14), min_size=1, max_size=3),
+    speakers=st.lists(st.lists(st.integers(0, 4), min_size=1, max_size=14), min_size=1, max_size=5),
     tasks=st.sampled_from([None, None, 1, 2]),
     window=st.integers(1, 5),
 )
@@ -73,6 +73,17 @@ def test_the_layer_compiles_as_one_graph(tasks, kernel):
 def test_a_long_dialogue_costs_in_proportion_to_its_length(tasks):
     short, long = (Case([[0, 1] * pairs], tasks, window=8).graph("fused").neighbours.mask for pairs in (50, 500))
     assert long.numel() <= 10 * short.numel()
+
+
+@pytest.mark.parametrize("tasks", [None, 2])
+@pytest.mark.parametrize("window", [1, 64])
+def test_short_dialogues_share_tiles_with_long_ones_and_never_read_them(window, tasks):
+    case = Case([[0, 1, 1, 0, 1, 0][:turns] for turns in (1, 5, 6, 2, 4)], tasks, window)
+    paired, even = (
+        each.graph("fused").neighbours.mask for each in (case, Case([[0, 1, 1, 0, 1, 0]] * 3, tasks, window))
+    )
+    assert len(paired) == len(even)
+    assert_kernels_match_the_reference(case)
 
 
 @pytest.mark.parametrize("tasks", [None, 2])

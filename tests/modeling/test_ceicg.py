@@ -117,7 +117,7 @@ def test_each_ablation_combines_states_and_knowledge_as_table_6_says(variant, te
         return body.knowledge.lstm(words, torch.ones(1, len(text), dtype=torch.long))[0].amax(0)
 
     batch = collate([row])
-    states = body.lstm(body.encoder(batch["input_ids"][0], batch["attention_mask"][0]))
+    states = body.lstm(body.norm(body.encoder(batch["input_ids"][0], batch["attention_mask"][0])))
     knowledge = None
     if texts:  # Eq. 3
         knowledge = body.knowledge.fusion(torch.stack([torch.cat([*map(read, turn)]) for turn in row["knowledge_ids"]]))

@@ -4,6 +4,7 @@ from torch.testing import assert_close
 
 from hf_dialog_models import InputError
 from hf_dialog_models.modeling import encoder as encoder_module
+from hf_dialog_models.modeling.encoder import TurnNorm
 from tests.modeling.tiny import ENCODERS, batch_for, ceicg, dialogues_for, mirer, untrained_weights
 
 EACH_ENCODER = pytest.mark.parametrize("name", ENCODERS)
@@ -62,6 +63,12 @@ def test_freezing_stops_just_those_gradients(options, frozen):
     model = mirer(**options)
     assert all(weight.requires_grad != (frozen in name) for name, weight in model.named_parameters())
     assert untrained_weights(model) == []
+
+
+def test_the_norm_subtracts_its_centre_and_then_standardises():
+    norm = TurnNorm(4)
+    norm.load_state_dict({"centre": torch.tensor([100.0, -50.0, 0.0, 7.0])})
+    assert_close(norm(norm.centre + torch.tensor([8.0, 2.0, 2.0, 8.0])), torch.tensor([1.0, -1.0, -1.0, 1.0]))
 
 
 def test_a_frozen_encoder_has_no_dropout():

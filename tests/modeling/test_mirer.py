@@ -30,6 +30,7 @@ EACH_VARIANT = pytest.mark.parametrize("options", [options for options, _ in VAR
 def by_the_paper(model, vectors, speakers):
     """Eq. 1-19 for one dialogue with no padding: each task's logits at every step."""
     config, understanding, reasoning = model.config, model.model.understanding, model.reasoning
+    vectors = model.model.norm(vectors)  # Not in the paper.
     if config.linear_head:
         return {task: decode(vectors).unsqueeze(0) for task, decode in model.decoders.items()}
 

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import one_hot
+from torch.nn.functional import pad
 
 from ...kernels.fused import Tiles
 from ...kernels.scatter import Edges
@@ -14,17 +14,17 @@ Kernel = Literal["auto", "fused", "scatter"]
 
 SPEAKER_RELATIONS = 8
 TASK_LINKS = 3
-# An edge costs the scatter kernel about as much as this many cells of a tile cost the fused one.
-CELLS_PER_EDGE = 48
+# The kernels tie where tiles have this many cells an edge: on a CPU, at 12 to 50 with the graph and the shape.
+CELLS_PER_EDGE = 24
 
 
 class Blocks(NamedTuple):
-    """Which turns each tile holds, as rows of the flattened (dialogues, turns) batch."""
+    """Which turns each block of the adjacency matrix holds, as rows of the flattened (dialogues, turns) batch."""
 
-    targets: Tensor  # (tiles, rows); padding repeats the dialogue's last turn
-    real: Tensor  # (tiles, rows): false for that padding
-    sources: Tensor  # (tiles, columns)
-    visible: Tensor  # (tiles, rows, columns): the source is a real turn within the window
+    targets: Tensor  # (blocks, rows); padding repeats the last real turn
+    real: Tensor  # (blocks, rows): false for that padding
+    sources: Tensor  # (blocks, columns)
+    visible: Tensor  # (blocks, rows, columns): the source is a real turn of the same dialogue, within the window
 
 
 def speaker_graph(speaker_ids: Tensor, window: int, kernel: Kernel = "auto") -> TypedGraph:
@@ -37,7 +37,7 @@ def speaker_graph(speaker_ids: Tensor, window: int, kernel: Kernel = "auto") -> 
     speakers, types = speaker_ids.flatten(), (speaker_ids != speaker_ids[:, :1]).flatten().long()
     targets, sources = blocks.targets.unsqueeze(2), blocks.sources.unsqueeze(1)
     # Equal types mean the same speaker, unless a third one takes part: only then are two more links needed.
-    third_party = (types[targets] == types[sources]) & (speakers[targets] != speakers[sources])
+    third_party = blocks.visible & (types[targets] == types[sources]) & (speakers[targets] != speakers[sources])
     links = (sources < targets) + 2 * third_party
     target, source, link = _grid(2, 4 if third_party.any() else 2, speaker_ids.device)
     relations = 4 * target + 2 * ((target == source) & (link < 2)) + link % 2
@@ -60,53 +60,85 @@ def _grid(types: int, links: int, device: torch.device) -> tuple[Tensor, ...]:
     return torch.meshgrid(*(torch.arange(size, device=device) for size in (types, types, links)), indexing="ij")
 
 
-def _blocks(turn_mask: Tensor, window: int) -> Blocks:
-    """One tile a dialogue or, where the window hides most of it, one for each stretch of turns."""
-    turns, device = turn_mask.shape[1], turn_mask.device
-    rows = turns if turns <= 3 * window else max(1, window // 2)
-    columns = min(turns, rows + 2 * window)
-    dialogue, stretch = (index.unsqueeze(1) for index in turn_mask[:, ::rows].nonzero(as_tuple=True))
-    last = turn_mask.sum(1)[dialogue] - 1
+def _lanes(turn_mask: Tensor) -> tuple[Tensor, Tensor]:
+    """Lay long dialogues end to end with short ones, where that leaves smaller tiles than a lane each.
 
-    wanted = stretch * rows + torch.arange(rows, device=device)
-    targets = wanted.minimum(last)
-    sources = (stretch * rows - window).clamp(min=0) + torch.arange(columns, device=device)
-    visible = (sources <= last).unsqueeze(1) & ((sources.unsqueeze(1) - targets.unsqueeze(2)).abs() <= window)
-    return Blocks(dialogue * turns + targets, wanted <= last, dialogue * turns + sources.minimum(last), visible)
+    Result: the turns, as rows of the flattened batch, and their mask; (lanes, width) each.
+    """
+    dialogues, turns = turn_mask.shape
+    even = pad(turn_mask, (0, 0, 0, dialogues % 2))
+    rows = torch.arange(even.numel(), device=even.device).view_as(even)
+    shorter, longer = even.sum(1).argsort().chunk(2)
+    pairs = torch.stack([longer.flip(0), shorter], dim=1)
+    real, places = _front(even[pairs].flatten(1))
+    if len(pairs) * real.shape[1] ** 2 < dialogues * turns**2:
+        return rows[pairs].flatten(1).gather(1, places), real
+    return rows[:dialogues], turn_mask
+
+
+def _front(mask: Tensor) -> tuple[Tensor, Tensor]:
+    """Move each row's true entries to its front, and cut to the fullest row. Result: that mask, and the old places."""
+    width = int(mask.sum(-1).max())
+    moved, places = mask.sort(descending=True, stable=True)
+    return moved[..., :width], places[..., :width]
+
+
+def _blocks(turn_mask: Tensor, window: int) -> Blocks:
+    """One block a lane or, where the window hides most of it, one for each stretch of turns."""
+    lanes, lane_mask = _lanes(turn_mask)
+    width, turns, device = lanes.shape[1], turn_mask.shape[1], lanes.device
+    rows = width if width <= 3 * window else max(1, window // 2)
+    columns = min(width, rows + 2 * window)
+    lane, stretch = (index.unsqueeze(1) for index in lane_mask[:, ::rows].nonzero(as_tuple=True))
+    last = lane_mask.sum(1)[lane] - 1
+
+    target_places = stretch * rows + torch.arange(rows, device=device)
+    source_places = (stretch * rows - window).clamp(min=0) + torch.arange(columns, device=device)
+    targets, sources = (lanes[lane, places.minimum(last)] for places in (target_places, source_places))
+    target, source = targets.unsqueeze(2), sources.unsqueeze(1)
+    near = (source // turns == target // turns) & ((source - target).abs() <= window)
+    return Blocks(targets, target_places <= last, sources, near & (source_places <= last).unsqueeze(1))
 
 
 def _typed_graph(blocks: Blocks, node_types: Tensor, links: Tensor, relations: Tensor, kernel: Kernel) -> TypedGraph:
-    """node_types: (dialogues * turns, nodes a turn). links: (tiles, rows, columns)."""
+    """Make a tile of each block for each target type.
+
+    node_types: (dialogues * turns, nodes a turn). links: (blocks, rows, columns).
+    """
     types, _, link_count = relations.shape
     per_turn, device = node_types.shape[1], node_types.device
+    each_type = torch.arange(types, device=device).view(-1, 1, 1)
+    turn_rows = torch.arange(node_types.numel(), device=device).view_as(node_types)
 
-    cells = blocks.real.flatten().nonzero()  # of the real turns, in the flattened (tiles, rows)
-    rows = (blocks.targets.flatten()[cells] * per_turn + torch.arange(per_turn, device=device)).flatten()
-    row_types = node_types.flatten()[rows]
-    ranks = one_hot(row_types, types).cumsum(0)
-    slots = int(ranks[-1].max())
-    nodes = row_types * slots + ranks.gather(1, row_types.unsqueeze(1)).squeeze(1) - 1
+    members = (node_types[blocks.targets].flatten(1) == each_type) & blocks.real.repeat_interleave(per_turn, 1)
+    real, places = _front(members)
+    block = torch.arange(len(links), device=device).unsqueeze(1)
+    target_rows = turn_rows[blocks.targets].flatten(1)[block, places]  # (types, blocks, tile rows), like `real`
 
+    ranks = real.flatten(1).cumsum(1).view_as(real)
+    slots = int(ranks.max())
+    cells = real.flatten().nonzero().squeeze(1)
+    rows, nodes = target_rows.flatten()[cells], (each_type * slots + ranks - 1).flatten()[cells]
     node_rows = rows.new_zeros(types * slots).scatter(0, nodes, rows)
     row_nodes = rows.new_zeros(node_types.numel()).scatter(0, rows, nodes)
-    turn_nodes = row_nodes.view(-1, per_turn)
+
     admitted = blocks.visible.unsqueeze(-1) & (links.unsqueeze(-1) == torch.arange(link_count, device=device))
+    admitted = admitted.repeat_interleave(per_turn, 2).flatten(2)
     tiles = Tiles(
-        targets=turn_nodes[blocks.targets].expand(-1, -1, types),
-        sources=turn_nodes[blocks.sources].flatten(1),
-        mask=admitted.unsqueeze(3).expand(-1, -1, -1, per_turn, -1).flatten(2),
-        readout=torch.zeros_like(node_rows).scatter(0, nodes, cells.expand(-1, per_turn).flatten() * types + row_types),
+        targets=row_nodes[target_rows].flatten(0, 1),
+        sources=(each_type * len(node_rows) + row_nodes[turn_rows[blocks.sources]].flatten(1)).flatten(0, 1),
+        mask=admitted[block, places // per_turn].flatten(0, 1),
+        readout=torch.zeros_like(node_rows).scatter(0, nodes, cells),
     )
     if kernel == "auto":
         edges = (blocks.visible & blocks.real.unsqueeze(-1)).sum() * per_turn**2
-        kernel = "scatter" if edges * CELLS_PER_EDGE < tiles.mask.numel() * types else "fused"
-    neighbours = tiles if kernel == "fused" else _edges(tiles, nodes, types, link_count)
+        kernel = "scatter" if edges * CELLS_PER_EDGE < tiles.mask.numel() else "fused"
+    neighbours = tiles if kernel == "fused" else _edges(tiles, cells, link_count)
     return TypedGraph(node_rows.view(types, slots), row_nodes, relations, neighbours)
 
 
-def _edges(tiles: Tiles, nodes: Tensor, types: int, links: int) -> Edges:
-    """List what the mask admits for the real `nodes`."""
-    cells, target_types = tiles.readout[nodes] // types, tiles.readout[nodes] % types
+def _edges(tiles: Tiles, cells: Tensor, links: int) -> Edges:
+    """List what the mask admits for the real nodes, which stand at `cells` in the flattened `targets`."""
     reader, column = tiles.mask.flatten(0, 1)[cells].nonzero(as_tuple=True)
     sources = tiles.sources[cells[reader] // tiles.mask.shape[1], column // links]
-    return Edges(nodes[reader], (target_types[reader] * len(tiles.readout) + sources) * links + column % links)
+    return Edges(tiles.targets.flatten()[cells[reader]], sources * links + column % links)

@@ -36,7 +36,8 @@ def train(recipe: Recipe) -> dict[str, Any]:
     feed = _Feed(model, processor)
     with arguments.main_process_first():  # The others then find its caches filled.
         rows = [row for split in data.train for row in feed.rows(split, bf16=arguments.bf16)]
-        validation = Validation([(split, feed.rows(split)) for split in data.validation], model.config.tasks)
+        held_out = [(split, feed.rows(split)) for split in data.validation]
+    validation = Validation(held_out, model.config.tasks, rows if run.shift_by_prior else ())
     if not run.start_from:
         start_at_averages(model, rows, feed.pad_token_id)
     trainer = _trainer(recipe, arguments, model, processor, rows, validation)
@@ -50,8 +51,7 @@ def train(recipe: Recipe) -> dict[str, Any]:
         raise InputError(f"{folder}: training diverged; delete the folder and try a lower --learning_rate")
 
     trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()  # Scores are in full precision.
-    calibration = validation.fit_calibration(feed.logits(validation.rows), rows if run.shift_by_prior else None)
-    model.config.calibration = calibration
+    model.config.calibration = validation.fit_calibration(feed.logits(validation.rows))
     scores = {str(split): feed.scores(split) for split in data.validation}
     for source, seen in zip(data.sources, data.train, strict=False):
         if arguments.do_predict and source.has_split("test"):

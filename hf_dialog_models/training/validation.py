@@ -22,13 +22,19 @@ TEMPERATURE_RANGE = (0.5, 10.0)  # A few validation turns, all right, must not m
 
 
 class Validation:
-    """The validation splits of a run, joined. Each is scored by its own rule, and they count equally."""
+    """The validation splits of a run, joined. Each is scored by its own rule, and they count equally.
 
-    def __init__(self, splits: Sequence[tuple[Split, list[Row]]], tasks: dict[str, list[str]]) -> None:
+    With `prior_rows`, the classes that are rare in them are favoured as far as that raises the score.
+    """
+
+    def __init__(
+        self, splits: Sequence[tuple[Split, list[Row]]], tasks: dict[str, list[str]], prior_rows: Sequence[Row] = ()
+    ) -> None:
         self.splits, self.tasks = [split for split, _ in splits], tasks
         self.rows = [row for _, rows in splits for row in rows]
         self.turns_per_split = [sum(len(row["labels"]) for row in rows) for _, rows in splits]
         self.gold = {task: gold_labels(self.rows, task) for task in tasks}
+        self.rarity = {task: rarity(gold_labels(prior_rows, task), len(tasks[task])) for task in tasks if prior_rows}
         if all((gold == NO_LABEL).all() for gold in self.gold.values()):
             raise InputError(f"{', '.join(map(str, self.splits))}: no turn has a label for {' or '.join(tasks)}")
 
@@ -51,27 +57,31 @@ class Validation:
         lengths = torch.tensor([len(row["labels"]) for row in self.rows])
         scores: dict[str, float] = {}
         for task, logits in zip(self.tasks, padded, strict=True):
-            scores |= self.f1_scores(task, torch.from_numpy(logits)[torch.arange(logits.shape[1]) < lengths[:, None]])
+            real = torch.from_numpy(logits)[torch.arange(logits.shape[1]) < lengths[:, None]]
+            scores |= self.f1_scores(task, real + self._best_shift(task, real))
         return scores | {"score": mean(scores.values())}
 
-    def fit_calibration(self, logits: dict[str, Tensor], train_rows: Sequence[Row] | None) -> dict[str, Any]:
-        """A config's `calibration`. With `train_rows`, rare classes are favoured as far as that raises the score."""
+    def fit_calibration(self, logits: dict[str, Tensor]) -> dict[str, Any]:
+        """A config's `calibration`."""
         calibration = {}
-        for task, labels in self.tasks.items():
-            if not (known := self.gold[task] != NO_LABEL).any():
-                continue
-            shift = torch.zeros(len(labels))
-            if train_rows is not None:
-                seen = gold_labels(train_rows, task)
-                shift = self._best_shift(task, logits[task], seen[seen != NO_LABEL].bincount(minlength=len(labels)))
-            temperature = fit_temperature(logits[task][known] + shift, self.gold[task][known])
-            calibration[task] = {"shift": shift.tolist(), "temperature": temperature}
+        for task in self.tasks:
+            if (known := self.gold[task] != NO_LABEL).any():
+                shift = self._best_shift(task, logits[task])
+                temperature = fit_temperature(logits[task][known] + shift, self.gold[task][known])
+                calibration[task] = {"shift": shift.tolist(), "temperature": temperature}
         return calibration
 
-    def _best_shift(self, task: str, logits: Tensor, counts: Tensor) -> Tensor:
-        rarity = (counts.max() / counts).log().nan_to_num(posinf=0)  # A class that was never seen earns no favour.
-        shifts = [strength * rarity for strength in SHIFT_STRENGTHS]
+    def _best_shift(self, task: str, logits: Tensor) -> Tensor:
+        if task not in self.rarity or (self.gold[task] == NO_LABEL).all():
+            return torch.zeros(len(self.tasks[task]))
+        shifts = [strength * self.rarity[task] for strength in SHIFT_STRENGTHS]
         return max(shifts, key=lambda shift: mean(self.f1_scores(task, logits + shift).values()))
+
+
+def rarity(gold: Tensor, classes: int) -> Tensor:
+    """The log of how much rarer each class is than the commonest. One that was never seen earns no favour."""
+    counts = gold[gold != NO_LABEL].bincount(minlength=classes)
+    return (counts.max() / counts).log().nan_to_num(posinf=0)
 
 
 def fit_temperature(logits: Tensor, gold: Tensor) -> float:

@@ -79,8 +79,8 @@ def test_the_prior_shift_favours_a_rare_class_just_enough():
     def rows(gold):
         return [{"labels": [[label, -100] for label in gold]}]
 
-    validation = Validation([(Split("chats", "validation", []), rows([0, 0, 1]))], {"act": ["common", "rare"]})
+    data = [(Split("chats", "validation", []), rows([0, 0, 1]))], {"act": ["common", "rare"]}
     logits = torch.tensor([[3.0, 0], [3, 0], [1, 0]])
-    shift = validation.fit_calibration({"act": logits}, rows([0] * 20 + [1]))["act"]["shift"]
+    shift = Validation(*data, rows([0] * 20 + [1])).fit_calibration({"act": logits})["act"]["shift"]
     assert shift == pytest.approx([0, 0.4 * np.log(20)])
-    assert validation.fit_calibration({"act": logits}, None)["act"]["shift"] == [0, 0]
+    assert Validation(*data).fit_calibration({"act": logits})["act"]["shift"] == [0, 0]

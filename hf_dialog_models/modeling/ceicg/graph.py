@@ -24,13 +24,14 @@ class PrefixGcn(nn.Module):
         # The first layer's weights commute with the sum over neighbours, so they apply once a node, not a prefix.
         turns = states @ self.first.weight.T
         facts = None if knowledge is None else knowledge @ self.first.weight.T
-        last_nodes = [self._last_nodes(directions, turns, facts, some) for some in members.split(PREFIXES_AT_ONCE)]
+        parts = [members] if torch.jit.is_tracing() else members.split(PREFIXES_AT_ONCE)  # A trace fixes their number.
+        last_nodes = [self._last_nodes(directions, turns, facts, some) for some in parts]
         return self.second(torch.cat(last_nodes, dim=1)).relu()
 
     def _last_nodes(self, directions: Tensor, turns: Tensor, facts: Tensor | None, members: Tensor) -> Tensor:
         """What the second layer gathers at each prefix's last turn: (dialogues, prefixes, size)."""
         weights = edge_weights(gather_turns(directions, members), members >= 0, self.threshold)
-        scale = (weights.sum(-1, keepdim=True) + (facts is not None)).rsqrt()  # D^-1/2
+        scale = (weights.sum(-1, keepdim=True) + float(facts is not None)).rsqrt()  # D^-1/2
         turns = scale * gather_turns(turns, members)
         gathered = weights @ turns
         if facts is not None:  # A knowledge node has its turn and itself for neighbours: degree 2.

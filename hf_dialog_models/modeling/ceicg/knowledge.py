@@ -1,5 +1,6 @@
 """A turn's commonsense texts to one knowledge node (CEICG, Eq. 3)."""
 
+import torch
 from torch import Tensor, nn
 
 from ..encoder import encode_by_length, max_pool, pad_turns
@@ -18,6 +19,9 @@ class KnowledgeFusion(nn.Module):
         def read(ids: Tensor, mask: Tensor) -> Tensor:
             return max_pool(self.lstm(word_vectors(ids.clamp(min=0)), mask), mask)
 
+        if torch.jit.is_tracing():  # The shortcuts below branch on the data.
+            texts = knowledge_ids.flatten(0, 2)
+            return self.fusion(read(texts, texts >= 0).view(*turn_mask.shape, -1))
         texts = knowledge_ids[turn_mask]
         distinct, which = texts.flatten(0, 1).unique(dim=0, return_inverse=True)  # Most are "none" or "happy".
         vectors = encode_by_length(read, distinct, distinct >= 0).index_select(0, which)

@@ -138,6 +138,6 @@ def addressee_history(states: Tensor, speaker_ids: Tensor, addressee_ids: Tensor
     members = recent_turns(states.shape[1], window, states.device)
     speakers = gather_turns(speaker_ids.unsqueeze(-1), members).squeeze(-1)
     theirs = (speakers == addressee_ids.unsqueeze(-1)) & (members >= 0)
-    latest = theirs & (theirs.cumsum(-1) == theirs.sum(-1, keepdim=True))
+    latest = theirs & (theirs.long().cumsum(-1) == theirs.sum(-1, keepdim=True))
     recent = gather_turns(states, members)
     return [mean_pool(recent, latest), mean_pool(recent, theirs)]

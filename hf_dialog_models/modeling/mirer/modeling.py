@@ -12,8 +12,9 @@ from ...tokenization.collator import NO_LABEL
 from ...tokenization.processor import label_column
 from ..base import DialoguePreTrainedModel, gold_log_probabilities, per_label
 from ..encoder import TurnEncoder, TurnNorm
+from ..hgt import TypedGraph
 from .configuration import MirerConfig
-from .graphs import speaker_graph, task_graph
+from .graphs import Kernel, speaker_graph, task_graph
 from .reasoning import Reasoning
 from .understanding import Understanding
 
@@ -50,16 +51,17 @@ class MirerModel(DialoguePreTrainedModel):
         *,
         speaker_ids: Tensor,
         turn_vectors: Tensor | None = None,
+        graphs: dict[str, TypedGraph] | None = None,
     ) -> BaseModelOutput:
         """
         input_ids, attention_mask: (dialogues, turns, tokens); or turn_vectors: (dialogues, turns, encoder size).
         speaker_ids: (dialogues, turns), -1 for the padding after a dialogue's end.
+        graphs: the result of `build_graphs`, if it is at hand.
         """
         states = self.dropout(self.norm(self.read_turns(input_ids, attention_mask, turn_vectors, speaker_ids)))
         if self.understanding is not None:
-            config = self.config
-            graph = speaker_graph(speaker_ids, config.window, config.hgt_kernel) if config.use_speaker_graph else None
-            states = self.understanding(states, speaker_ids >= 0, graph)
+            graphs = build_graphs(self.config, speaker_ids) if graphs is None else graphs
+            states = self.understanding(states, speaker_ids >= 0, graphs.get("speakers"))
         return BaseModelOutput(last_hidden_state=states)
 
 
@@ -86,12 +88,16 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
         *,
         speaker_ids: Tensor,
         turn_vectors: Tensor | None = None,
+        graphs: dict[str, TypedGraph] | None = None,
         labels: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
     ) -> MirerOutput:
         """Inputs as for `MirerModel`. labels: (dialogues, turns, 2), the act and the emotion; -100 where missing."""
-        states = self.model(input_ids, attention_mask, speaker_ids=speaker_ids, turn_vectors=turn_vectors)[0]
-        estimates = self._estimate(states, speaker_ids >= 0)
+        graphs = build_graphs(self.config, speaker_ids) if graphs is None else graphs
+        states = self.model(
+            input_ids, attention_mask, speaker_ids=speaker_ids, turn_vectors=turn_vectors, graphs=graphs
+        )
+        estimates = self._estimate(states[0], speaker_ids >= 0, graphs.get("tasks"))
 
         outputs: dict[str, Any] = {}
         for task, steps in estimates.items():
@@ -102,12 +108,20 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
             outputs["loss"] = per_label(sum(losses[1:], losses[0]), labels, num_items_in_batch)  # Eq. 25
         return MirerOutput(**outputs)
 
-    def _estimate(self, states: Tensor, turn_mask: Tensor) -> dict[str, Tensor]:
-        config, decoders = self.config, self.decoders
+    def _estimate(self, states: Tensor, turn_mask: Tensor, graph: TypedGraph | None) -> dict[str, Tensor]:
         if self.reasoning is None:
-            return {task: decode(states).unsqueeze(0) for task, decode in decoders.items()}
-        graph = task_graph(turn_mask, len(decoders), config.window, config.hgt_kernel) if self.reasoning.hgt else None
-        return self.reasoning(states, turn_mask, graph, decoders)
+            return {task: decode(states).unsqueeze(0) for task, decode in self.decoders.items()}
+        return self.reasoning(states, turn_mask, graph, self.decoders)
+
+
+def build_graphs(config: MirerConfig, speaker_ids: Tensor, kernel: Kernel | None = None) -> dict[str, TypedGraph]:
+    """Those of the speaker graph and the dual-task graph that the config uses."""
+    graphs, kernel = {}, kernel or config.hgt_kernel
+    if config.use_speaker_graph and not config.linear_head:
+        graphs["speakers"] = speaker_graph(speaker_ids, config.window, kernel)
+    if config.use_task_graph and config.reasoning_steps and config.tasks and not config.linear_head:
+        graphs["tasks"] = task_graph(speaker_ids >= 0, len(config.tasks), config.window, kernel)
+    return graphs
 
 
 def task_loss(step_logits: Tensor, labels: Tensor, hinge_weight: float) -> Tensor:

@@ -7,6 +7,7 @@ import typer
 
 from .annotate import annotate
 from .evaluate import evaluate
+from .export import export
 from .scores import printable
 from .train import train
 
@@ -19,6 +20,7 @@ app = typer.Typer(
 app.command()(annotate)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train)
 app.command()(evaluate)
+app.command()(export)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -10,6 +10,8 @@ from .data.corpora import load_corpus
 from .data.files import read_dialogues
 from .data.forecast import forecast_targets
 from .errors import InputError
+from .inference.live import LiveConversation
+from .inference.onnx.modeling import OnnxCeicg, OnnxCeicgConfig, OnnxMirer, OnnxMirerConfig
 from .inference.pipelines import PIPELINES, DialogueClassificationPipeline, EmotionInferencePipeline
 from .knowledge import Knowledge
 from .modeling.bilstm import BiLstmEncoder, BiLstmEncoderConfig
@@ -31,9 +33,14 @@ __all__ = [
     "EmotionInferencePipeline",
     "InputError",
     "Knowledge",
+    "LiveConversation",
     "MirerConfig",
     "MirerForJointDialogueClassification",
     "MirerModel",
+    "OnnxCeicg",
+    "OnnxCeicgConfig",
+    "OnnxMirer",
+    "OnnxMirerConfig",
     "forecast_targets",
     "load_corpus",
     "read_dialogues",
@@ -46,10 +53,12 @@ def _register() -> None:
         (BiLstmEncoderConfig, BiLstmEncoder),
         (MirerConfig, MirerForJointDialogueClassification),
         (CeicgConfig, CeicgForEmotionInference),
+        (OnnxMirerConfig, OnnxMirer),
+        (OnnxCeicgConfig, OnnxCeicg),
     ):
         AutoConfig.register(config.model_type, config)
         AutoModel.register(config, model)
-    for config in (MirerConfig, CeicgConfig):
+    for config in (MirerConfig, CeicgConfig, OnnxMirerConfig, OnnxCeicgConfig):
         AutoProcessor.register(config, DialogueProcessor)
     for task, pipeline_class in PIPELINES.items():
         PIPELINE_REGISTRY.register_pipeline(task, pipeline_class, pt_model=AutoModel, type="text")

@@ -57,10 +57,16 @@ class DialoguePipeline(Pipeline):
             raise InputError(f"top_k must be None or a positive whole number, not {top_k!r}")
         return {}, {}, kwargs
 
-    def preprocess(self, input_: list[Record], **kwargs: Any) -> dict[str, Any]:
-        rows = self.processor.process(input_)
-        for record, row in zip(input_, rows, strict=True):
+    def process(self, records: list[Record]) -> list[dict[str, Any]]:
+        """The rows that the model reads. What `postprocess` will report about each turn is noted in `records`."""
+        rows = self.processor.process(records)
+        for record, row in zip(records, rows, strict=True):
             record["truncated"] = row["truncated"]
+        return rows
+
+    def preprocess(self, input_: list[Record], **kwargs: Any) -> dict[str, Any]:
+        rows = self.process(input_)
+        for record, row in zip(input_, rows, strict=True):
             if any(row["truncated"]):
                 place = f"dialogue {record['id']}, turn {row['truncated'].index(True)}"
                 warnings.warn(f"Only the start of {place} ({self.processor.max_length} tokens) was read", stacklevel=2)
@@ -132,12 +138,12 @@ class EmotionInferencePipeline(DialoguePipeline):
     def output_keys(self) -> list[str]:
         return super().output_keys + ["knowledge"] * self.return_knowledge
 
-    def preprocess(self, input_: list[Record], **kwargs: Any) -> dict[str, Any]:
+    def process(self, records: list[Record]) -> list[dict[str, Any]]:
         if self.knowledge is not None:
-            found = iter(self.knowledge.lookup([text for record in input_ for text in record["utterances"]]))
-            for record in input_:
+            found = iter(self.knowledge.lookup([text for record in records for text in record["utterances"]]))
+            for record in records:
                 record["knowledge"] = [next(found) for _ in record["utterances"]]
-        return super().preprocess(input_)
+        return super().process(records)
 
     def _unlabelled_turns(self, record: Record) -> list[Turn]:
         turns = super()._unlabelled_turns(record)

@@ -1,0 +1,1 @@
+"""Export to ONNX, and run the result in ONNX Runtime."""

@@ -9,6 +9,6 @@ knowledge:
 hidden_size: 128
 per_device_train_batch_size: 64
 learning_rate: 1e-3
-num_train_epochs: 60
-patience: 20
+num_train_epochs: 30
+patience: 12
 do_predict: true

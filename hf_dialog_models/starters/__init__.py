@@ -74,7 +74,11 @@ def load_starter(folder: Path) -> tuple[DialoguePreTrainedModel, DialogueProcess
     """Join what `save_starter` wrote to the frozen weights that it left out."""
     config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
     model = AutoModel.from_config(config, trust_remote_code=False)
-    pretrained: Any = AutoModel.from_pretrained(config.encoder_name, dtype=torch.float32)
+    pretrained: Any
+    if parent := (config.provenance or {}).get("started_from"):
+        pretrained = load_model(starter(parent))[0].turn_encoder.text_model
+    else:
+        pretrained = AutoModel.from_pretrained(config.encoder_name, dtype=torch.float32)
     if isinstance(model.turn_encoder.text_model, BiLstmEncoder):
         model.turn_encoder.word_vectors.load_state_dict({"weight": input_table(pretrained)})
     else:

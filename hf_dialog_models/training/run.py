@@ -8,7 +8,7 @@ from transformers import EarlyStoppingCallback, TrainingArguments, set_seed
 from ..errors import InputError
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.predict import predict_logits
-from ..starters import save_starter
+from ..starters import save_starter, starter_names
 from ..tokenization.processor import DialogueProcessor
 from . import run_folder
 from .building import build
@@ -38,7 +38,7 @@ def train(recipe: Recipe) -> dict[str, Any]:
         rows = [row for split in data.train for row in feed.rows(split, bf16=arguments.bf16)]
         held_out = [(split, feed.rows(split)) for split in data.validation]
     validation = Validation(held_out, model.config.tasks, rows if run.shift_by_prior else ())
-    if not run.start_from:
+    if not model.base_model.norm.centre.any():  # Else it came with the weights of `start_from`.
         start_at_averages(model, rows, feed.pad_token_id)
     trainer = _trainer(recipe, arguments, model, processor, rows, validation)
     trainer.accelerator.wait_for_everyone()
@@ -61,6 +61,8 @@ def train(recipe: Recipe) -> dict[str, Any]:
     lineage = (model.config.provenance or {}).get("data", []) + data.provenance
     credits = list({source["credit"]: source for source in lineage}.values())
     model.config.provenance = {"data": credits, "scores": scores, "weaknesses": run.weaknesses}
+    if run.start_from in starter_names():
+        model.config.provenance["started_from"] = run.start_from
     if run.starter_dir:
         save_starter(model, processor, Path(run.starter_dir))
     model.turn_encoder.merge_lora()

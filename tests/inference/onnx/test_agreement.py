@@ -47,7 +47,7 @@ def test_logits_equal_torchs(name, tmp_path):
         torch.testing.assert_close(found, expected, atol=1e-5, rtol=0)
 
 
-@pytest.mark.parametrize("encoder", ["bert", "dialogue-bilstm"])
+@pytest.mark.parametrize("encoder", ENCODERS)
 def test_int8_is_close_to_torch(encoder, tmp_path):
     model = mirer(encoder, linear_head=True)
     rows = rows_for(model, [7, 1, 20], 3)

@@ -53,7 +53,45 @@ def epoch(
     report([compare(set_up(device, threads, cpu_time), batches, batch_size)], as_json)
 
 
-def set_up(device: str, threads: int | None, cpu_time: bool) -> Stopwatch:
+@app.command()
+def labelling(
+    corpus: str = "dailydialog",
+    dialogues: Annotated[int, typer.Option(min=1, help="How many of its test dialogues.")] = 250,
+    device: Device = "cpu",
+    threads: Threads = None,
+    as_json: AsJson = False,
+) -> None:
+    """The pipeline, annotate, ONNX and mirer-fast, against a stock text-classification pipeline."""
+    from benchmarks.labelling import compare
+
+    report(compare(set_up(device, threads), corpus, dialogues), as_json)
+
+
+@app.command()
+def prefixes(dialogues: int = 10, device: Device = "cpu", threads: Threads = None, as_json: AsJson = False) -> None:
+    """CEICG's forecast after each turn of Topical-Chat, against running each prefix alone."""
+    from benchmarks import conversations
+
+    report([conversations.prefixes(set_up(device, threads), dialogues)], as_json)
+
+
+@app.command()
+def live(device: Device = "cpu", threads: Threads = None, as_json: AsJson = False) -> None:
+    """One new turn of a live conversation, against labelling the conversation again."""
+    from benchmarks import conversations
+
+    report(conversations.live(set_up(device, threads)), as_json)
+
+
+@app.command()
+def length(device: Device = "cpu", threads: Threads = None, as_json: AsJson = False) -> None:
+    """One conversation of 10,000 turns, against one of 1,000."""
+    from benchmarks import conversations
+
+    report(conversations.length(set_up(device, threads)), as_json)
+
+
+def set_up(device: str, threads: int | None, cpu_time: bool = False) -> Stopwatch:
     if cpu_time and (device != "cpu" or threads not in (None, 1)):
         raise typer.BadParameter("--cpu-time measures one CPU thread")
     if threads or cpu_time:

@@ -1,10 +1,29 @@
-"""Which of torch's attention implementations suit batches whose shape changes at every call."""
+"""Where torch's default implementation is not the fastest for this work."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
+import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.overrides import TorchFunctionMode
 
 
 def without_cudnn_attention() -> AbstractContextManager:
     """cuDNN, the default on recent GPUs, plans anew for each shape, which takes longer than the attention."""
     return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
+
+
+def onednn_linear_layers(device: torch.device) -> AbstractContextManager:
+    """For inference. MKL, the default, leaves AMD's AVX-512 units unused; oneDNN uses anyone's."""
+    avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.backends.mkldnn.is_available()
+    return (
+        _OneDnnLinear() if avx512 and device.type == "cpu" and not torch.is_autocast_enabled("cpu") else nullcontext()
+    )
+
+
+class _OneDnnLinear(TorchFunctionMode):
+    def __torch_function__(self, func: Callable, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch.nn.functional.linear and len(args) == 3 and args[0].dtype == torch.float32:
+            return torch.ops.mkldnn._linear_pointwise(*args, "none", [], "")
+        return func(*args, **(kwargs or {}))

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ..kernels.backends import onednn_linear_layers
 from ..tokenization.batching import length_groups
 from ..tokenization.collator import DialogueCollator, pad_tokens
 from .base import DialoguePreTrainedModel
@@ -19,7 +20,8 @@ def encode_turns(model: DialoguePreTrainedModel, turns: Sequence[Sequence[int]],
     vectors = []
     for start in range(0, len(turns), TURNS_AT_ONCE):
         input_ids, attention_mask = pad_tokens(turns[start : start + TURNS_AT_ONCE], pad_token_id)
-        vectors.append(model.turn_encoder(input_ids.to(model.device), attention_mask.to(model.device)).cpu())
+        with onednn_linear_layers(model.device):
+            vectors.append(model.turn_encoder(input_ids.to(model.device), attention_mask.to(model.device)).cpu())
     return torch.cat(vectors)
 
 

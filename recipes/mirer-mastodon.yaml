@@ -6,6 +6,7 @@ freeze_word_vectors: true
 hidden_size: 128
 reasoning_steps: 3
 dropout: 0.2
+hinge_weight: 0.01  # Not given in the paper; the best of 0.01, 0.1 and 1 on Mastodon's validation split.
 num_train_epochs: 100
 patience: 30
 per_device_train_batch_size: 16

@@ -14,3 +14,10 @@ patience: null
 per_device_train_batch_size: 64
 learning_rate: 1e-3
 encoder_learning_rate: 2e-4
+bf16: true
+do_predict: true
+weaknesses: |
+  - Forecasting is hard: on MELD it is little better than always answering "neutral".
+  - It almost never forecasts surprise, fear or disgust.
+  - Its scores are calibrated on DailyDialog's last turns, which are happier than the turns before them.
+  - English only. Most of its data is scripted: textbook dialogues and a sitcom.

@@ -12,3 +12,11 @@ patience: null
 per_device_train_batch_size: 64
 learning_rate: 1e-3
 encoder_learning_rate: 3e-4
+bf16: true
+do_predict: true
+weaknesses: |
+  - English only. Most of its data is scripted: textbook dialogues and a sitcom.
+  - Fear and disgust are rare in that data and often missed. Complaints may come out as disgust or sadness, not anger.
+  - The four acts are coarse: an apology or a complaint is "inform", and a polite question can be a "directive".
+  - It is less accurate on a turn that has no reply yet, and it does not understand sarcasm.
+  - It reads an emoji by its name, so an ironic one misleads it.

@@ -11,6 +11,7 @@ LICENCE_TERMS = {
     "cc-by-nc-sa-4.0": "non-commercial use only, with credit, and shared alike",
     "gpl-3.0": "commercial use allowed; what is derived and distributed stays under the GPL",
     "cdla-sharing-1.0": "commercial use allowed; republished data keeps the licence",
+    "apache-2.0": "any use, with credit",
 }
 
 

@@ -1,6 +1,7 @@
 """One spelling for texts that differ only in typography."""
 
 import re
+import unicodedata
 
 import emoji
 
@@ -12,7 +13,9 @@ _SPACE_BEFORE_CLOSING = re.compile(r" (?=[.,!?;:%)]+(?: |$))")
 def normalize_text(text: str) -> str:
     """Undo pre-tokenisation (`I ’ m fine .` becomes `I'm fine.`) and name emoji, which most vocabularies lack."""
     if not text.isascii():
-        text = emoji.replace_emoji(text, _emoji_name).translate(_PLAIN_PUNCTUATION)
+        text = unicodedata.normalize("NFC", text).translate(_PLAIN_PUNCTUATION)
+    if not text.isascii():  # Asked again, since looking for emoji is slow and a curly quote is all most texts have.
+        text = emoji.replace_emoji(text, _emoji_name)
     text = " ".join(text.split())
     return _SPACE_BEFORE_CLOSING.sub("", _SPACED_CONTRACTION.sub("'", text))
 

@@ -1,0 +1,51 @@
+"""The docs' examples, as written. The guide's last two steps use a loopback hub."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.loopback import serve
+from tests.modeling.loopback_hub import hub_handler
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.parametrize("page", ["models", "training", "live"])
+def test_a_page_s_python_runs(page, tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
+    assert blocks
+    for block in blocks:
+        exec(block, {})
+
+
+def test_a_spreadsheet_becomes_a_model_on_the_hub(tmp_path):
+    blocks = re.findall(r"```(bash|python)\n(.*?)```", (ROOT / "docs/own-labels.md").read_text(), re.DOTALL)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+
+    def run(language, code, **variables):
+        words = ["-c", code] if language == "python" else ["-m", "hf_dialog_cli", *shlex.split(code)[1:]]
+        environment = os.environ | variables
+        done = subprocess.run([sys.executable, *words], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    _, scores, _ = (run(*block) for block in blocks[:3])
+    repositories = {}
+    with serve(hub_handler(repositories)) as url:
+        hub = {"HF_ENDPOINT": url, "HF_TOKEN": "made-up", "HF_HUB_CACHE": str(tmp_path / "cache")}
+        for block in blocks[3:]:
+            run(*block, **hub, HF_HUB_DISABLE_XET="1", HF_HUB_DISABLE_TELEMETRY="1")
+
+    assert float(re.search(r"act: macro F1 (\S+)", scores)[1]) > 80
+    assert b"problem, question, solution, thanks" in repositories["your-name/tickets-model"]["README.md"]
+    turns = [json.loads(line) for line in (tmp_path / "labelled.jsonl").read_text().splitlines()]
+    assert len(turns) == 9
+    assert {turn["emotion"] for turn in turns} <= {"calm", "pleased", "upset"}

@@ -39,7 +39,7 @@ def compare(stopwatch: Stopwatch, corpus: str, count: int) -> Iterator[dict[str,
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "in.jsonl"), Path(folder, "out.jsonl")
         source.write_text("".join(json.dumps(dialogue) + "\n" for dialogue in dialogues))
-        sides = {
+        sides: dict[str, Work] = {
             f"stock pipeline, batch {stock_size}": stock_work(texts, stock_size),
             f"bare encoder, sorted, batch {bare_size}": bare_encoder(stock, texts, bare_size),
             "pipeline": partial(ours, dialogues),

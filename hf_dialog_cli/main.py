@@ -1,5 +1,6 @@
 """The commands' table, and how they fail."""
 
+import gc
 import os
 import sys
 
@@ -27,6 +28,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends it with one line on standard error."""
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    gc.set_threshold(100_000)  # At the default, a fifth of start-up goes on searching torch's modules for garbage.
     try:
         app(arguments, prog_name="hf-dialog")
     except (ValueError, OSError) as error:  # The Hub and transformers report missing or damaged models with these.

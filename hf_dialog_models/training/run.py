@@ -38,8 +38,7 @@ def train(recipe: Recipe) -> dict[str, Any]:
         rows = [row for split in data.train for row in feed.rows(split, bf16=arguments.bf16)]
         held_out = [(split, feed.rows(split)) for split in data.validation]
     validation = Validation(held_out, model.config.tasks, rows if run.shift_by_prior else ())
-    if not model.base_model.norm.centre.any():  # Else it came with the weights of `start_from`.
-        start_at_averages(model, rows, feed.pad_token_id)
+    start_at_averages(model, rows, feed.pad_token_id)
     trainer = _trainer(recipe, arguments, model, processor, rows, validation)
     trainer.accelerator.wait_for_everyone()
     if arguments.should_save:

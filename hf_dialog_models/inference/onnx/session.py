@@ -18,7 +18,7 @@ def import_extra(module: str) -> Any:
     try:
         return import_module(module)
     except ImportError as error:
-        raise InputError(f"{error}; exported models need: pip install 'hf-dialog-models[onnx]'") from error
+        raise InputError(f"{error}; exported models need the onnx extra: pip install onnx onnxruntime") from error
 
 
 class Session:

@@ -20,7 +20,10 @@ def evaluate(
     *,
     read_options: dict[str, str],
 ) -> None:
-    """Score a model: F1 beside the majority class's, figures for each class, and a confusion matrix."""
+    """Score a model: F1 beside the majority class's, figures for each class, and a confusion matrix.
+
+    To leave one of a file's label columns out, pass --act-column '' or --emotion-column ''.
+    """
     from accelerate import PartialState
 
     from hf_dialog_models.starters import load_model

@@ -38,10 +38,7 @@ def make_dialogue(record: Mapping[str, Any], place: str) -> Dialogue:
     if len(utterances) > MAX_TURNS:
         raise InputError(f"{place}: the dialogue has {len(utterances):,} turns; the limit is {MAX_TURNS:,}")
     for turn, text in enumerate(utterances):
-        if not isinstance(text, str):
-            raise InputError(f"{place}, turn {turn}: expected text, found {type(text).__name__}")
-        if len(text) > MAX_TURN_CHARACTERS:
-            raise InputError(f"{place}, turn {turn}: {len(text):,} characters; the limit is {MAX_TURN_CHARACTERS:,}")
+        check_text(text, f"{place}, turn {turn}")
 
     speakers = turn_values(record, "speakers", place)
     if all(speaker is None for speaker in speakers):
@@ -55,6 +52,13 @@ def make_dialogue(record: Mapping[str, Any], place: str) -> Dialogue:
         acts=turn_values(record, "acts", place),
         emotions=turn_values(record, "emotions", place),
     )
+
+
+def check_text(text: object, place: str) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"{place}: expected text, found {type(text).__name__}")
+    if len(text) > MAX_TURN_CHARACTERS:
+        raise InputError(f"{place}: {len(text):,} characters; the limit is {MAX_TURN_CHARACTERS:,}")
 
 
 def turn_values(record: Mapping[str, Any], column: str, place: str) -> list[str | None]:

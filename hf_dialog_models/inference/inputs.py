@@ -13,6 +13,8 @@ def as_dialogues(inputs: Any) -> tuple[Iterator[Any], bool]:
     """The dialogues in `inputs`, and whether it was a single one."""
     if isinstance(inputs, Mapping):
         return iter([inputs]), True
+    if hasattr(inputs, "columns"):  # Iterating over a data frame gives its column names, which would pass for turns.
+        raise InputError(f"got a {type(inputs).__name__}: pass one conversation's rows as dicts, or use read_dialogues")
     if isinstance(inputs, str) or not isinstance(inputs, Iterable):
         raise InputError(f"expected a dialogue (a list of turns) or several, not a {type(inputs).__name__}")
     items = iter(inputs)
@@ -46,7 +48,7 @@ def as_turn(turn: Any, place: str) -> tuple[Any, Any, Any] | None:
     if isinstance(turn, str):
         return None, turn, None
     if isinstance(turn, Mapping) and "text" in turn:
-        return turn.get("speaker"), turn["text"], turn.get("addressee")
+        return turn.get("speaker", turn.get("role")), turn["text"], turn.get("addressee")
     if isinstance(turn, Mapping) and "role" in turn:
         content = turn.get("content")
         text = parts_text(content) if isinstance(content, list) else content

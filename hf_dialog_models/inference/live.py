@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import torch
 
-from ..data.dialogue import make_dialogue
+from ..data.dialogue import check_text
 from ..errors import InputError
 from ..modeling.predict import encode_turns, with_turn_vectors
 from .pipelines import DialoguePipeline, Record, Turn
@@ -59,12 +59,9 @@ class LiveConversation:
         place = f"turn {self._turns}"
         if self._turns and self._named != (speaker is not None):
             raise InputError(f"{place}: name the speaker of every turn, or of none")
-        speakers = ["AB"[self._turns % 2] if speaker is None else speaker]
-        try:
-            dialogue = make_dialogue({"utterances": [text], "speakers": speakers}, "")
-        except InputError as error:
-            raise InputError(place + str(error).removeprefix(", turn 0")) from None
-        return {"utterances": [text], "speakers": dialogue["speakers"], "addressees": [addressee]}
+        check_text(text, place)
+        name = "AB"[self._turns % 2] if speaker is None else str(speaker)
+        return {"utterances": [text], "speakers": [name], "addressees": [addressee]}
 
 
 def _encode(pipeline: DialoguePipeline, record: Record) -> EncodedTurn:

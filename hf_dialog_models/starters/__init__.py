@@ -10,7 +10,7 @@ import torch
 from filelock import FileLock
 from huggingface_hub import cached_assets_path
 from safetensors.torch import load_file, save_file
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
 
 from ..errors import InputError
 from ..modeling.base import DialoguePreTrainedModel
@@ -42,18 +42,35 @@ def starter(name: str) -> str:
     return str(folder)
 
 
-def load_model(name: str) -> tuple[DialoguePreTrainedModel, DialogueProcessor]:
-    """A model and its processor, by folder, starter name or Hub id. Every weight must be there."""
+def load_config(name: str) -> DialogueConfig:
+    """A model's config, by folder, starter name or Hub id. Its `name_or_path` says where the rest is."""
     if not Path(name).is_dir():
         if name in starter_names():
             name = starter(name)
         elif name.count("/") != 1 or name.startswith((".", "/")):
             raise InputError(f"{name}: not a folder, a Hub id or a starter ({', '.join(starter_names())})")
-    elif not Path(name, "config.json").exists():
-        raise InputError(f"{name}: has no config.json, so it is not a checkpoint")
-    config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+    config = find_config(name)
     if not isinstance(config, DialogueConfig):
         raise InputError(f"{name}: is a {config.model_type} model, not MIRER or CEICG")
+    return config
+
+
+def find_config(name: str) -> PreTrainedConfig:
+    """Any model's config, with an error that says where it was looked for."""
+    if Path(name).is_dir() and not Path(name, "config.json").exists():
+        raise InputError(f"{name}: has no config.json, so it is not a checkpoint")
+    try:
+        return AutoConfig.from_pretrained(name, trust_remote_code=False)
+    except OSError as error:
+        raise InputError.at(
+            name if Path(name).is_dir() else f"{name}: no such folder, and on the Hub", error
+        ) from error
+
+
+def load_model(name: str) -> tuple[DialoguePreTrainedModel, DialogueProcessor]:
+    """A model and its processor, by folder, starter name or Hub id. Every weight must be there."""
+    config = load_config(name)
+    name = config.name_or_path
     model, found = AutoModel.from_pretrained(name, config=config, output_loading_info=True, trust_remote_code=False)
     if missing := sorted(found["missing_keys"]):
         raise InputError(f"{name}: {len(missing)} weights are missing, such as {missing[0]}")

@@ -13,7 +13,8 @@ from ..data.files import normalize_label
 from ..errors import InputError
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.bilstm import BiLstmEncoder, BiLstmEncoderConfig, input_table
-from ..starters import load_model
+from ..modeling.configuration import DialogueConfig
+from ..starters import find_config, load_model
 from ..tokenization.processor import DialogueProcessor
 from ..tokenization.words import glove_table, word_tokenizer
 from .recipe import DERIVED_CONFIG_FIELDS, MODELS, Recipe
@@ -44,6 +45,8 @@ def build(
         model = model_class.from_encoder(
             _bilstm(table, model_class.config_class(**settings)), encoder_name=name, **settings
         )
+    elif isinstance(find_config(run.encoder), DialogueConfig):
+        raise InputError(f"{run.encoder}: is a whole dialogue model, not an encoder; pass it as --start_from")
     else:
         tokenizer, model = AutoTokenizer.from_pretrained(run.encoder), model_class.from_encoder(run.encoder, **settings)
     labels = {key: settings[key] for key in columns}

@@ -18,6 +18,7 @@ from ..data.files import ReadOptions
 from ..errors import InputError
 from ..modeling.ceicg.modeling import CeicgForEmotionInference
 from ..modeling.mirer.modeling import MirerForJointDialogueClassification
+from ..starters import load_config
 from ..tokenization.processor import DEFAULT_MAX_LENGTH
 
 MODELS: dict[str, Any] = {"mirer": MirerForJointDialogueClassification, "ceicg": CeicgForEmotionInference}
@@ -59,8 +60,8 @@ class RunSettings:
     start_from: str | None = None
     train_split: str = "train"
     validation_split: str = "validation"
-    extra_train: list[str] | None = None
-    unlabelled: list[str] | None = None
+    extra_train: str | list[str] | None = None
+    unlabelled: str | list[str] | None = None
     teacher: str | None = None
     label_aliases: dict[str, str] | None = None
     max_length: int = DEFAULT_MAX_LENGTH
@@ -85,6 +86,8 @@ class Recipe:
 
         `overrides` are command-line words such as `["--learning_rate", "1e-3"]`.
         """
+        if str(path).startswith("--"):
+            raise InputError(f"give the recipe or the file first, then {path} and the other settings")
         path = Path(path)
         settings = {"dataset": str(path)}
         if path.suffix in (".yaml", ".yml"):
@@ -97,6 +100,8 @@ class Recipe:
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any], place: str = "recipe") -> "Recipe":
+        if "model" not in settings and isinstance(parent := settings.get("start_from"), str):
+            settings = {"model": load_config(parent).model_type.removesuffix("-onnx"), **settings}
         if (model := str(settings.get("model", "mirer"))) not in MODELS:
             raise InputError(f"{place}: model must be one of {', '.join(MODELS)}, not {model!r}")
         config_class = MODELS[model].config_class
@@ -105,6 +110,8 @@ class Recipe:
         _check_keys(settings, set().union(*groups), place)
         run, config, read_options, training = ({k: v for k, v in settings.items() if k in keys} for keys in groups)
         _check_scalar_types(training, place)
+        if training.get("num_train_epochs", 1) <= 0:
+            raise InputError(f"{place}: num_train_epochs must be positive")
         try:
             config_class(**config)
             return cls(RunSettings(**run), config, read_options, TRAINING_DEFAULTS | training)

@@ -107,6 +107,9 @@ def _trainer(
     validation: Validation,
 ) -> DialogueTrainer:
     patience = recipe.run.patience
+    known = ["score", "loss", *(f"{split.source}_{task}" for split in validation.splits for task in validation.tasks)]
+    if str(arguments.metric_for_best_model).removeprefix("eval_") not in known:
+        raise InputError(f"metric_for_best_model must be one of {', '.join(known)}")
     return DialogueTrainer(
         model,
         arguments,

@@ -19,8 +19,8 @@ class RunData:
 
     def __init__(self, recipe: Recipe, device: torch.device) -> None:
         run = recipe.run
-        names = [run.dataset] if isinstance(run.dataset, str) else run.dataset
-        self.sources = [Source(name, recipe.read_options) for name in names]
+        self.read_options = recipe.read_options
+        self.sources = [Source(name, self.read_options) for name in _listed(run.dataset)]
         for name, count in Counter(source.name for source in self.sources).items():
             if count > 1:
                 raise InputError(f"two datasets are called {name}, and scores are kept by name: rename one")
@@ -28,8 +28,10 @@ class RunData:
         self.train, self.validation = [train for train, _ in pairs], [validation for _, validation in pairs]
         self.provenance = [source.provenance for source in self.sources]
 
-        self.train += [self._extra(name) for name in run.extra_train or []]
-        self.train += [_without_labels(self._extra(name)) for name in run.unlabelled or []]
+        self.train += [self._extra(name) for name in _listed(run.extra_train)]
+        self.train += [
+            _without_labels(self._extra(name, act_column="", emotion_column="")) for name in _listed(run.unlabelled)
+        ]
         if run.teacher:
             self.train, teachers_data = label_gaps(self.train, run.teacher, device)
             self.provenance += teachers_data  # Its licences bind what is learnt from its labels.
@@ -40,16 +42,20 @@ class RunData:
     def fingerprint(self) -> str:
         return hashlib.sha256(json.dumps([records(self.train), records(self.validation)]).encode()).hexdigest()
 
-    def _extra(self, name: str) -> Split:
+    def _extra(self, name: str, **read_options: str) -> Split:
         """A file, or a corpus's split written as `corpus/split`."""
         corpus, _, split = name.partition("/")
-        source = Source(corpus if corpus in CORPORA else name)
+        source = Source(corpus if corpus in CORPORA else name, self.read_options | read_options)
         self.provenance.append(source.provenance)
         return source.split(split or "train")
 
 
 def records(splits: list[Split]) -> list[Record]:
     return [record for split in splits for record in split.records]
+
+
+def _listed(names: str | list[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else names or []
 
 
 def _without_labels(split: Split) -> Split:

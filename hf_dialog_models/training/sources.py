@@ -1,5 +1,7 @@
 """A corpus or a user's file, seen the same way by training and evaluation."""
 
+import logging
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +16,7 @@ from ..errors import InputError
 
 Record = dict[str, Any]
 VALIDATION_SHARE = 0.15
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -67,18 +70,29 @@ class Source:
         return Split(self.name, name, self._splits[name].to_list(), self.corpus.scoring, self.corpus.forecast_samples)
 
     def training_splits(self, train: str, validation: str) -> tuple[Split, Split]:
-        """A file has no validation split, so whole labelled conversations are held out: the same ones for any seed."""
         if self.corpus:
             return self.split(train), self.split(validation)
-        records = [record for record in self.split("").records if any(record["acts"] + record["emotions"])]
-        if len(records) < 2:
-            raise InputError(
-                f"{self.name}: found labels in {len(records)} conversation(s), and training needs two or more; "
-                "name the columns with --act-column, --emotion-column and --conversation-column"
-            )
-        order = np.random.RandomState(0).permutation(len(records))
-        held_out = max(1, round(VALIDATION_SHARE * len(records)))
-        return (
-            Split(self.name, "train", [records[index] for index in order[held_out:]]),
-            Split(self.name, "validation", [records[index] for index in order[:held_out]]),
+        kept, held_out = hold_out(self.split("").records, self.name)
+        return Split(self.name, "train", kept), Split(self.name, "validation", held_out)
+
+
+def hold_out(records: list[Record], place: str) -> tuple[list[Record], list[Record]]:
+    """Whole conversations to train and to validate on: the same for any seed, and with each task on both sides."""
+    by_tasks = defaultdict(list)
+    for record in records:
+        by_tasks[any(record["acts"]), any(record["emotions"])].append(record)
+    unlabelled = len(by_tasks.pop((False, False), []))
+    kept, held_out = [], []
+    for group in by_tasks.values():
+        shuffled = [group[index] for index in np.random.RandomState(0).permutation(len(group))]
+        count = min(max(1, round(VALIDATION_SHARE * len(group))), len(group) - 1)
+        held_out += shuffled[:count]
+        kept += shuffled[count:]
+    if not held_out:
+        raise InputError(
+            f"{place}: found labels in {len(kept)} conversation(s), and training needs two or more a task; "
+            "name the columns with --act-column, --emotion-column and --conversation-column"
         )
+    if unlabelled:
+        logger.warning(f"{place}: {unlabelled:,} conversation(s) have no labels and are left out")
+    return kept, held_out

@@ -1,5 +1,6 @@
 """Everything that is chosen on validation data: the best epoch, the prior shift and the temperature."""
 
+import logging
 from collections.abc import Sequence
 from statistics import mean
 from typing import Any
@@ -19,6 +20,7 @@ from .sources import Split
 
 SHIFT_STRENGTHS = [tenths / 10 for tenths in range(9)]
 TEMPERATURE_RANGE = (0.5, 10.0)  # A few validation turns, all right, must not make the model certain.
+logger = logging.getLogger(__name__)
 
 
 class Validation:
@@ -37,6 +39,9 @@ class Validation:
         self.rarity = {task: rarity(gold_labels(prior_rows, task), len(tasks[task])) for task in tasks if prior_rows}
         if all((gold == NO_LABEL).all() for gold in self.gold.values()):
             raise InputError(f"{', '.join(map(str, self.splits))}: no turn has a label for {' or '.join(tasks)}")
+        for task, gold in self.gold.items():
+            if (gold == NO_LABEL).all():
+                logger.warning(f"no validation turn has a label for {task}, so it is neither scored nor calibrated")
 
     def f1_scores(self, task: str, logits: Tensor) -> dict[str, float]:
         """logits: (turns, classes)."""

@@ -91,3 +91,11 @@ def test_a_real_process_prints_only_that_line_and_fails(model, labelled_file):
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "")
     assert re.fullmatch("hf-dialog: .*my-model: the weights are truncated.*\n", done.stderr)
+
+
+def test_slips_in_training_settings(refusal, labelled_file, checkpoints, encoder_folder):
+    assert "pass it as --start_from" in refusal("train", labelled_file, "--encoder", checkpoints["mirer"])
+    assert "must be positive" in refusal("train", labelled_file, "--num_train_epochs", 0)
+    assert "the file first" in refusal("train", "--output_dir", "model", labelled_file)
+    unknown_metric = refusal("train", labelled_file, "--encoder", encoder_folder, "--metric_for_best_model", "f1")
+    assert "must be one of score, loss" in unknown_metric

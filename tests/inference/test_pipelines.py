@@ -200,3 +200,12 @@ def test_the_wrong_kind_of_model_is_refused(checkpoints):
 def test_knowledge_options_need_a_model_with_knowledge(checkpoints, option):
     with pytest.raises(InputError, match="uses no knowledge"):
         pipeline(TASKS["ceicg"], model=str(checkpoints["ceicg"]), **option)
+
+
+def test_a_data_frame_is_not_read_as_its_column_names(read):
+    with pytest.raises(InputError, match="got a DataFrame"):
+        read(Dataset.from_dict({"speaker": ["Ana"], "text": ["hello"]}).to_pandas())
+
+
+def test_a_role_beside_a_text_is_the_speaker(read):
+    assert [turn["speaker"] for turn in read([{"role": "user", "text": "hello"}] * 2)] == ["user", "user"]

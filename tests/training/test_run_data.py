@@ -5,6 +5,7 @@ from transformers import pipeline
 from hf_dialog_models import InputError
 from hf_dialog_models.training.recipe import Recipe
 from hf_dialog_models.training.run_data import RunData
+from hf_dialog_models.training.sources import hold_out
 from tests.tiny import make_dialogues, tiny_model, write_dialogues
 
 
@@ -39,3 +40,24 @@ def test_a_teacher_fills_only_the_gaps_and_passes_on_its_licence(load, tmp_path)
 def test_a_forecaster_cannot_teach(load, checkpoints):
     with pytest.raises(InputError, match="must be a MIRER model"):
         load(teacher=str(checkpoints["ceicg"]))
+
+
+def test_file_options_apply_to_extra_data(load, tmp_path):
+    (extra := tmp_path / "extra.csv").write_text("ticket,text,mood\n1,hi,calm\n1,no,cross\n2,so,calm\n")
+    data = load(dataset=str(extra), extra_train=str(extra), emotion_column="mood")
+    assert data.train[1].records[0]["emotions"] == ["calm", "cross"]
+
+
+@pytest.mark.parametrize("with_emotions", [1, 2, 5])
+def test_a_task_labelled_in_few_conversations_is_still_learnt(with_emotions):
+    dialogues = make_dialogues(20)
+    for dialogue in dialogues[with_emotions:]:
+        dialogue["emotions"] = [None] * len(dialogue["utterances"])
+    kept, held_out = hold_out(dialogues, "chats")
+    assert len(kept) + len(held_out) == 20
+    assert any(any(dialogue["emotions"]) for dialogue in kept)
+    assert any(any(dialogue["emotions"]) for dialogue in held_out) == (with_emotions > 1)
+
+
+def test_the_model_s_kind_follows_the_one_it_starts_from(checkpoints):
+    assert Recipe.from_settings({"dataset": "meld", "start_from": str(checkpoints["ceicg"])}).run.model == "ceicg"

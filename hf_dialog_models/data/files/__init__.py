@@ -3,7 +3,15 @@
 from .cells import normalize_label
 from .formats import FORMATS
 from .options import ReadOptions
-from .reading import open_conversations, read_dialogues
+from .reading import folder_would_read, open_conversations, read_dialogues
 from .spool import Spool
 
-__all__ = ["FORMATS", "ReadOptions", "Spool", "normalize_label", "open_conversations", "read_dialogues"]
+__all__ = [
+    "FORMATS",
+    "ReadOptions",
+    "Spool",
+    "folder_would_read",
+    "normalize_label",
+    "open_conversations",
+    "read_dialogues",
+]

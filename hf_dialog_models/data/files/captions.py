@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, groupby, islice
 
@@ -9,7 +10,7 @@ from ...errors import InputError
 from .cells import as_name
 from .rows import SAMPLE_ROWS
 from .source import Source
-from .transcript import numbered_lines, parse_speaker_line
+from .transcript import JOINED, are_speakers, numbered_lines, parse_speaker_line
 from .turn import Turn
 
 SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’)\]]*$")
@@ -23,19 +24,41 @@ Cue = tuple[Turn, int, int]  # With its start and end in milliseconds.
 
 
 def read_captions(source: Source) -> Iterator[Turn]:
-    turns = join_sentences(read_cues(source))
+    turns = join_sentences(with_written_names(read_cues(source), source), source)
     sample = list(islice(turns, SAMPLE_ROWS))
     has_speakers = any(turn.speaker for turn in sample)
     for turn in chain(sample, turns):
         if has_speakers and not turn.speaker:
             turn.speaker = UNKNOWN_SPEAKER
+            source.guessed[f"turns with no name, given to {UNKNOWN_SPEAKER}"] += 1
         yield turn
 
 
-def join_sentences(cues: Iterator[Cue]) -> Iterator[Turn]:
+def with_written_names(cues: Iterator[Cue], source: Source) -> Iterator[Cue]:
+    """Take `Name:` for a cue's speaker, if the file names its speakers that way."""
+    sample = list(islice(cues, SAMPLE_ROWS))
+    written = [split_name(turn) for turn, _, _ in sample]
+    names = Counter(turn.speaker for turn in written if turn)
+    trusted = bool(names) and are_speakers(names, len(sample), opens=written[0] is not None)
+    for turn, start, end in chain(sample, cues):
+        if named := split_name(turn):
+            if trusted:
+                turn.speaker, turn.text = named.speaker, named.text
+            else:
+                source.guessed["cues like 'Name: text' kept as text, since few cues have a name"] += 1
+        yield turn, start, end
+
+
+def split_name(turn: Turn) -> Turn | None:
+    named = None if turn.speaker else parse_speaker_line(turn.text, turn.place)
+    return named if isinstance(named, Turn) else None
+
+
+def join_sentences(cues: Iterator[Cue], source: Source) -> Iterator[Turn]:
     turn, last_end = None, 0
     for cue, start, end in cues:
         if turn and cue.speaker in (turn.speaker, None) and is_unfinished(turn.text, pause=start - last_end):
+            source.guessed[JOINED] += cue.speaker != turn.speaker
             turn.text = f"{turn.text} {cue.text}".strip()
             turn.extras["end"] = cue.extras["end"]
         else:
@@ -73,8 +96,6 @@ def read_cues(source: Source) -> Iterator[Cue]:
         start, end = caption.start_time.in_milliseconds(), caption.end_time.in_milliseconds()
         for voice in re.split(r"(?<=\S)\s*(?=<v[ .])", " ".join(line.strip() for line in caption.lines)):
             caption.lines = [BARE_LESS_THAN.sub("&lt;", voice)]
-            turn = Turn(place, as_name(html.unescape(caption.voice or ""), place), html.unescape(caption.text), {})
-            if not turn.speaker and isinstance(named := parse_speaker_line(turn.text, place), Turn):
-                turn = named
-            turn.extras = {"start": caption.start, "end": caption.end}
-            yield turn, start, end
+            speaker = as_name(html.unescape(caption.voice or ""), place)
+            times = {"start": caption.start, "end": caption.end}
+            yield Turn(place, speaker, html.unescape(caption.text), times), start, end

@@ -9,8 +9,8 @@ from typing import Any
 
 from ...errors import InputError
 
-# How R, pandas, SQL and Excel write a gap. Lower-case "na" is a Switchboard act.
-MISSING_LABELS = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
+# How R, pandas, SQL and Excel write a gap. "NA" is one only in capitals, because "na" is a Switchboard act.
+MISSING_LABELS = {"", "n/a", "#n/a", "nan", "null"}
 
 
 def as_text(value: Any, place: str) -> str:
@@ -32,7 +32,8 @@ def as_name(value: Any, place: str) -> str | None:
 def normalize_label(label: str) -> str | None:
     """One spelling for "Joy", " joy" and "JOY.", the same in every file; `None` for a gap."""
     label = " ".join(unicodedata.normalize("NFKC", label).split())
-    return None if label in MISSING_LABELS else re.sub(r"(?<=\w)\.0?$", "", label.lower())
+    spelling = re.sub(r"(?<=\w)(\.0)*\.?$", "", unicodedata.normalize("NFKC", label.lower()))
+    return None if label == "NA" or spelling in MISSING_LABELS else spelling
 
 
 def as_number(value: Any) -> float | None:

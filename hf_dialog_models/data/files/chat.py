@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from .columns import name_key
 from .rows import Row
 from .source import Source
 
@@ -15,13 +16,17 @@ def spoken_messages(rows: Iterable[Row], source: Source) -> Iterator[Row]:
     for place, cells in rows:
         if is_silent(cells):
             source.skipped["system and tool messages"] += 1
-        elif isinstance(parts := cells.get("content"), list):
-            yield place, cells | {"content": parts_text(parts)}
         else:
-            yield place, cells
+            lists = {key: value for key, value in cells.items() if isinstance(value, list) and is_content(key)}
+            yield place, cells | {key: parts_text(parts) for key, parts in lists.items()}
 
 
-def is_silent(cells: dict[str, Any]) -> bool:
+def is_content(key: str) -> bool:
+    return name_key(key) == "content"
+
+
+def is_silent(message: dict[str, Any]) -> bool:
+    cells = {name_key(str(key)): value for key, value in message.items()}
     # Only with the chat APIs' keys: in task-oriented corpora a speaker called "system" is the one who answers.
     role = cells.get("role") if "content" in cells else cells.get("from") if "value" in cells else None
     if str(role).strip().lower() in SILENT_ROLES:
@@ -29,7 +34,7 @@ def is_silent(cells: dict[str, Any]) -> bool:
     content = cells.get("content")
     if content and isinstance(content, list):
         return all(isinstance(part, dict) and part.get("type") in SILENT_PARTS for part in content)
-    return "role" in cells and not content and bool(cells.get("tool_calls") or cells.get("function_call"))
+    return "role" in cells and not content and bool(cells.get("toolcall") or cells.get("functioncall"))
 
 
 def parts_text(parts: list[Any]) -> str:

@@ -9,9 +9,11 @@ from ...errors import InputError
 from .options import ReadOptions
 
 THREADS = ("conversation", "conv", "convo", "dialogue", "dialog", "chat", "thread", "session")
+CASES = ("ticket", "case", "call", "meeting", "interaction")
+ID_SUFFIXES = ("id", "no", "num", "number")
 USUAL_NAMES = {
-    "conversation": {thread + suffix for thread in THREADS for suffix in ("", "id", "no", "number")},
-    "speaker": {"speaker", "speakername", "author", "authorname", "role", "sender", "sendername"},
+    "conversation": {thread + suffix for thread in THREADS for suffix in ("", *ID_SUFFIXES)},
+    "speaker": {"speaker", "speakername", "author", "authorname", "role", "sender", "sendername", "sentby", "saidby"},
     "text": {"text", "utterance", "message", "content", "body", "messagetext", "messagebody", "utterancetext"},
     "act": {"act", "dialogueact", "dialogact", "speechact", "actlabel", "acttag", "da"},
     "emotion": {"emotion", "emotionlabel"},
@@ -19,7 +21,7 @@ USUAL_NAMES = {
 }
 # These often mean something else, so they count only where no usual name is present.
 FALLBACK_NAMES = {
-    "conversation": {"ticket", "ticketid", "caseid", "callid", "meetingid", "interactionid"},
+    "conversation": {"ticket"} | {case + suffix for case in CASES for suffix in ID_SUFFIXES},
     "speaker": {"from", "name", "user", "username", "who", "participant", "speakerid", "authorid", "senderid"},
     "text": {"value", "sentence", "msg", "comment", "transcript"},
     "act": {"intent"},

@@ -1,45 +1,60 @@
 """CSV and TSV."""
 
 import csv
+import io
 from collections.abc import Iterator
 from typing import Any
 
 from ...errors import InputError
-from .grid import HEADER_SEARCH_ROWS, Line, header_score, read_grid
+from .grid import Line, read_grid
+from .header import Header, find_header, width
 from .source import Source
 from .turn import Turn
 
 SEPARATORS = ",;\t|"
 
 
+class UnsplittableError(InputError):
+    """The lines do not follow the rules for quoting cells."""
+
+
 def read_delimited(source: Source) -> Iterator[Turn]:
-    _, separator, header = find_header(source)
+    separator, header = find_separator(source)
     # Spaces after separators are layout if the header has them too, and otherwise part of the text.
-    padded = len(header) > 1 and all(name.startswith(" ") for name in header[1:] if name)
+    padded = width(header.cells) > 1 and all(name.startswith(" ") for name in header.cells[1:] if name)
     # Spreadsheets quote tab-separated cells; scripts and databases leave the quotes as typed.
     quoting = csv.QUOTE_NONE if separator == "\t" and has_stray_quotes(source) else csv.QUOTE_MINIMAL
     return read_grid(split_lines(source, delimiter=separator, skipinitialspace=padded, quoting=quoting), source)
 
 
-def find_header(source: Source) -> tuple[int, str, list[str]]:
-    """The score, separator and cells of the likeliest header. `csv.Sniffer` is misled by titles and by prose."""
-    lines = [line for line in source.head().split("\n") if line.strip(SEPARATORS + " ")][:HEADER_SEARCH_ROWS]
-    splits = [(separator, next(csv.reader([line], delimiter=separator))) for line in lines for separator in SEPARATORS]
-    scored = [(header_score(cells, source.options), separator, cells) for separator, cells in splits]
-    score, separator, cells = max(scored, key=lambda split: split[0], default=(0, ",", []))
-    if score == 0 and splits:  # The error will list the columns, so still split them well.
-        separator, cells = max(splits[: len(SEPARATORS)], key=lambda split: len(split[1]))
-    if len(cells) == 1 and source.path.suffix.lower() == ".tsv":
-        separator = "\t"
-    return score, separator, cells
+def find_separator(source: Source) -> tuple[str, Header]:
+    """The separator that gives the best header. `csv.Sniffer` is misled by titles and by prose."""
+    head, is_tsv = source.head(), source.path.suffix.lower() == ".tsv"
+
+    def merit(split: tuple[str, Header]) -> tuple[int, bool, int]:
+        separator, header = split
+        columns = width(header.cells)
+        return header.roles if columns > 1 else 0, is_tsv and separator == "\t", columns
+
+    headers = [find_header(csv.reader(io.StringIO(head), delimiter=mark), source.options) for mark in SEPARATORS]
+    return max(zip(SEPARATORS, headers, strict=True), key=merit)
 
 
 def has_stray_quotes(source: Source) -> bool:
+    """Whether the quotes of a tab-separated file are part of its text. Refuses one that reads well both ways."""
+    doubtful = None
     try:
-        for _ in csv.reader(source.lines(), delimiter="\t", strict=True):
-            pass
-    except csv.Error:
+        for place, cells in split_lines(source, delimiter="\t"):
+            lines = [line for line in "\t".join(cells).split("\n") if line]
+            if len(lines) > 1 and len(cells) > 1 and all(line.count("\t") == len(cells) - 1 for line in lines):
+                doubtful = doubtful or place
+    except UnsplittableError:
         return True
+    if doubtful:
+        raise InputError(
+            f"{doubtful}: a quote opens a cell whose lines also read as whole rows; "
+            "if it is part of the text, double it and quote that cell, or else save the file as CSV"
+        )
     return False
 
 
@@ -51,4 +66,6 @@ def split_lines(source: Source, **dialect: Any) -> Iterator[Line]:
             yield source.line(start), cells
             start = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{source.line(start)}: a cell is too long or has an unmatched quote ({error})") from None
+        raise UnsplittableError(
+            f"{source.line(start)}: a cell is too long or has an unmatched quote ({error})"
+        ) from None

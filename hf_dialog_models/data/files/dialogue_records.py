@@ -7,7 +7,7 @@ from typing import Any
 from ...errors import InputError
 from .cells import as_name
 from .chat import spoken_messages
-from .columns import candidates, find_column, name_key, require_named_columns
+from .columns import FALLBACK_NAMES, ROLES, USUAL_NAMES, candidates, find_column, name_key, require_named_columns
 from .options import ReadOptions
 from .rows import Layout, Row, column_names
 from .source import Source
@@ -16,6 +16,9 @@ from .turn import Turn
 Record = tuple[str, Any]  # Its place, and its value.
 TURN_LISTS = {"utterance", "message", "turn", "conversation", "dialogue", "dialog", "chat", "transcript", "text"}
 PER_TURN_LISTS = ("speakers", "acts", "emotions", "sentiments", "addressees")
+TIMES = {"timestamp", "time", "date", "datetime", "sentat", "createdat", "start", "end", "starttime", "endtime"}
+ROSTERS = {"participant", "name", "user", "username"}  # Who took part, in no particular order.
+PER_TURN_KEYS = {"addressee"}.union(TIMES, *USUAL_NAMES.values(), *FALLBACK_NAMES.values()) - ROSTERS - {"comment"}
 
 
 def is_dialogue(record: Any, options: ReadOptions) -> bool:
@@ -44,9 +47,11 @@ def read_dialogue_records(records: Iterable[Record], source: Source) -> Iterator
         rows, shared, options = unroll({"utterances": record} if isinstance(record, list) else record, source, place)
         names = column_names(rows)
         seen |= names | dict.fromkeys(record if isinstance(record, dict) else ())
-        if dialogue_id := pop_id(shared, options, place):
+        id_key = find_id_key(shared, options, place)
+        if dialogue_id := id_key and as_name(shared.pop(id_key), place):
             options = replace(options, conversation_column="")
         layout = Layout(names, rows, options, place)
+        source.columns.add({"conversation": id_key or "each record"} | layout.columns, [*names, *shared])
         for number, row in enumerate(rows):
             turn = layout.turn(*row)
             turn.extras |= {key: value for key, value in shared.items() if key not in turn.extras}
@@ -84,15 +89,17 @@ def find_turn_list(record: Any, options: ReadOptions, place: str) -> str:
 
 
 def share_out_lists(shared: dict[str, Any], rows: list[Row], options: ReadOptions, place: str) -> None:
-    """Move each list with an entry a turn from the record to its rows."""
+    """Move the per-turn lists from the record to its rows. Others, such as tags, match in length only by chance."""
     lists = [key for key, value in shared.items() if isinstance(value, list)]
     speakers = candidates("speaker", lists, options)
     rosters = speakers if speakers and candidates("speaker", column_names(rows), options) else []
     required = [*PER_TURN_LISTS, *candidates("act", lists, options), *candidates("emotion", lists, options)]
+    named = [key for role in ROLES if options.column(role) for key in candidates(role, lists, options)]
+    per_turn = [key for key in lists if key in named or name_key(key) in PER_TURN_KEYS]
     for key, values in list(shared.items()):
         if key in rosters or values is None:
             continue
-        if key in lists and len(values) == len(rows):
+        if key in per_turn and len(values) == len(rows):
             for (_, cells), value in zip(rows, shared.pop(key), strict=True):
                 cells.setdefault(key, value)
         elif key in required:
@@ -100,8 +107,8 @@ def share_out_lists(shared: dict[str, Any], rows: list[Row], options: ReadOption
             raise InputError(f"{place}: {len(rows)} turns but {found}")
 
 
-def pop_id(shared: dict[str, Any], options: ReadOptions, place: str) -> str | None:
+def find_id_key(shared: dict[str, Any], options: ReadOptions, place: str) -> str | None:
     key = find_column("conversation", shared, options, place)
     if key is None and options.conversation_column is None:
         key = next((key for key in shared if name_key(key) == "id"), None)
-    return None if key is None else as_name(shared.pop(key), place)
+    return key

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 
 from ...errors import InputError
 from .captions import read_captions
-from .delimited import find_header, read_delimited
+from .delimited import find_separator, read_delimited
 from .json_stream import read_json
 from .parquet import read_parquet
 from .source import Source
-from .transcript import read_transcript
+from .transcript import SPEAKER_LINE, read_transcript
 from .turn import Turn
 from .whatsapp import STAMPED_LINE, read_whatsapp
 from .workbook import read_workbook
@@ -53,7 +53,13 @@ def detect_format(source: Source) -> str:
     lines = [line for line in head.split("\n") if line.strip()]
     if any(STAMPED_LINE.match(line) for line in lines[:3]):
         return "whatsapp"
-    score, separator, header = find_header(source)
-    return (
-        "csv" if score > 1 or (score and lines[0].split(separator) == header and ":" not in lines[0]) else "transcript"
-    )
+    return "csv" if is_table(source, lines) else "transcript"
+
+
+def is_table(source: Source, lines: list[str]) -> bool:
+    """Speech can list "name, comment" too, so a header further down needs few `Name: text` lines around it."""
+    separator, header = find_separator(source)
+    if not header.roles or SPEAKER_LINE.match(separator.join(header.cells)):
+        return False
+    spoken = sum(bool(SPEAKER_LINE.match(line)) for line in lines)
+    return header.row == 0 or (header.roles > 1 and 2 * spoken < len(lines))

@@ -1,4 +1,4 @@
-"""A sheet of cells to turns: finds the header, and leaves out what people put around a table."""
+"""A sheet of cells to turns: names the cells, and leaves out what people put around a table."""
 
 import re
 from collections import Counter
@@ -8,38 +8,39 @@ from typing import Any
 
 from ...errors import InputError
 from .cells import is_blank
-from .columns import ROLES, candidates, missing_column
-from .options import ReadOptions
+from .chat import spoken_messages
+from .columns import candidates, missing_column
+from .header import HEADER_SEARCH_ROWS, count_roles, find_header, width
 from .rows import Row, read_rows
 from .source import Source
 from .turn import Turn
 
 Line = tuple[str, Sequence[Any]]  # Its place, and its cells from left to right.
-HEADER_SEARCH_ROWS = 50
+NAME_AND_QUOTE = "name every column, and put quotes around text that holds a separator or a line break"
 TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
 
 
-def header_score(cells: Sequence[Any], options: ReadOptions) -> int:
-    """How many roles these cells name; 0 unless one is the text."""
-    names = [cell.strip() for cell in cells if isinstance(cell, str)]
-    if not candidates("text", names, options):
-        return 0
-    return sum(bool(candidates(role, names, options)) for role in ROLES)
-
-
 def read_grid(lines: Iterable[Line], source: Source) -> Iterator[Turn]:
-    filled = (line for line in lines if not all(map(is_blank, line[1])))
+    filled = (line for line in lines if width(line[1]))
     top = list(islice(filled, HEADER_SEARCH_ROWS))
     if not top:
         return
-    scores = [header_score(cells, source.options) for _, cells in top]
-    if not any(scores):
-        place, widest = max(top, key=lambda line: len(line[1]))
-        raise missing_column("text", [str(cell) for cell in widest if not is_blank(cell)], source.options, place)
-    index = scores.index(max(scores))
-    source.skipped["rows above the header"] += index
-    place, header = top[index]
-    yield from read_rows(named_rows(header, chain(top[index + 1 :], filled), source), source.options, place)
+    header = find_header((cells for _, cells in top), source.options)
+    if not header.roles:
+        raise no_text_column(top, header.row, source)
+    source.skipped["rows above the header"] += header.row
+    rows = named_rows(header.cells, chain(top[header.row + 1 :], filled), source)
+    yield from read_rows(spoken_messages(rows, source), source, top[header.row][0])
+
+
+def no_text_column(top: list[Line], header_row: int, source: Source) -> InputError:
+    place, header = top[header_row]
+    error = missing_column("text", [str(cell) for cell in header if not is_blank(cell)], source.options, place)
+    for row, (other, cells) in enumerate(top):
+        if count_roles(cells, source.options):
+            remedy = "delete the rows above it" if row > header_row else NAME_AND_QUOTE
+            return InputError(f"{error}, or if the header is at {other.removeprefix(f'{source.name}, ')}, {remedy}")
+    return error
 
 
 def named_rows(header: Sequence[Any], lines: Iterable[Line], source: Source) -> Iterator[Row]:
@@ -47,6 +48,8 @@ def named_rows(header: Sequence[Any], lines: Iterable[Line], source: Source) -> 
     unnamed = [name for name, cell in zip(names, header, strict=True) if is_blank(cell)]
     text_column = candidates("text", names, source.options)[0]
     for place, cells in lines:
+        if len(cells) > len(names) >= width(cells) and not is_cut_text(cells, names.index(text_column)):
+            cells = cells[: len(names)]
         if cells == header:  # Exports joined end to end repeat it.
             source.skipped["repeats of the header"] += 1
             continue
@@ -55,14 +58,17 @@ def named_rows(header: Sequence[Any], lines: Iterable[Line], source: Source) -> 
             source.skipped["totals rows"] += 1
             continue
         if text_column not in row or len(cells) > len(names):
-            raise InputError(
-                f"{place}: {len(cells)} cells under a header of {len(names)}; "
-                "name every column, and put quotes around text that holds a separator or a line break"
-            )
+            raise InputError(f"{place}: {len(cells)} cells under a header of {len(names)}; {NAME_AND_QUOTE}")
         for name in unnamed:
             if is_blank(row.get(name)):
                 row.pop(name, None)
         yield place, row
+
+
+def is_cut_text(cells: Sequence[Any], text_at: int) -> bool:
+    """An unquoted "Hi, you" or "1,000" also pushes an empty last cell past the header."""
+    text, after = str(cells[text_at]), str(cells[text_at + 1] or "")
+    return bool(re.match(r" +\S", after) or (text[-1:].isdigit() and re.match(r"\d{3}\b", after)))
 
 
 def unique_names(header: Sequence[Any]) -> list[str]:

@@ -48,13 +48,13 @@ def add_file(spool: Spool, source: Source, file_id: str, id_prefix: str = "") ->
         spool.add(turn, file_id if turn.conversation is None else id_prefix + turn.conversation)
     if spool.turn_count == turns_before:
         raise InputError(f"{source.name}: holds no turns")
-    source.report_skipped()
+    source.report(spool.layouts)
 
 
 def add_folder(spool: Spool, folder: Path, options: ReadOptions) -> None:
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder)
-        if not path.is_file() or any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts):
+        if not path.is_file() or is_hidden(name):
             continue
         if path.suffix.lower() in SUFFIXES:
             spool.paths.append(path)
@@ -63,6 +63,16 @@ def add_folder(spool: Spool, folder: Path, options: ReadOptions) -> None:
             logger.warning("%s: skipped for its extension", path)
     if not spool.paths:
         raise InputError(f"{folder}: holds no file that ends in {', '.join(SUFFIXES)}")
+
+
+def is_hidden(name: Path) -> bool:
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts)
+
+
+def folder_would_read(source: str | Path, path: Path) -> bool:
+    """Whether `source` is a folder that would count a file at `path` as input."""
+    folder, path = Path(source).expanduser().resolve(), path.parent.resolve() / path.name
+    return folder in path.parents and path.suffix.lower() in SUFFIXES and not is_hidden(path.relative_to(folder))
 
 
 def add_stream(spool: Spool, pipe: Path | None, options: ReadOptions) -> None:

@@ -21,7 +21,7 @@ def read_records(records: Iterable[Record], source: Source) -> Iterator[Turn]:
     if is_dialogue(first[1], source.options):
         yield from read_dialogue_records(records, source)
     else:
-        yield from read_rows(spoken_messages(turn_rows(records, source.options), source), source.options, first[0])
+        yield from read_rows(spoken_messages(turn_rows(records, source.options), source), source, first[0])
 
 
 def unwrap(records: Iterable[Record], options: ReadOptions) -> Iterator[Record]:

@@ -1,5 +1,6 @@
 """Rows of named cells to turns."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -9,6 +10,7 @@ from ...errors import InputError
 from .cells import as_name, as_number, as_text, is_blank, normalize_label
 from .columns import FALLBACK_NAMES, ROLES, find_column, missing_column, name_key, require_named_columns
 from .options import ReadOptions
+from .source import Source
 from .turn import Turn
 
 Row = tuple[str, dict[str, Any]]  # Its place, and its cells by column name.
@@ -54,9 +56,9 @@ class Layout:
         )
 
 
-def read_rows(rows: Iterable[Row], options: ReadOptions, place: str) -> Iterator[Turn]:
+def read_rows(rows: Iterable[Row], source: Source, place: str) -> Iterator[Turn]:
     """A turn a row. Rows of JSON may bring new columns at any point."""
-    rows = iter(rows)
+    rows, options = iter(rows), source.options
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         return
@@ -70,6 +72,7 @@ def read_rows(rows: Iterable[Row], options: ReadOptions, place: str) -> Iterator
             names |= dict.fromkeys(cells)
             layout = Layout(names, sample, options, row_place)
         yield layout.turn(row_place, cells)
+    source.columns.add(layout.columns, names)
 
 
 def column_names(rows: Iterable[Row]) -> dict[str, None]:
@@ -77,9 +80,10 @@ def column_names(rows: Iterable[Row]) -> dict[str, None]:
 
 
 def repeating_id(names: Iterable[str], sample: list[Row]) -> str | None:
-    """A bare "id" numbers either rows or conversations, and only the latter repeats."""
+    """A bare "id" numbers either rows or conversations. Most rows share the latter; a copy of a row does not count."""
     for name in names:
         if name_key(name) == "id":
-            ids = [str(cells[name]) for _, cells in sample if not is_blank(cells.get(name))]
-            return name if len(set(ids)) < len(ids) else None
+            distinct = {str(cells): str(cells[name]) for _, cells in sample if not is_blank(cells.get(name))}
+            sharing = sum(count for count in Counter(distinct.values()).values() if count > 1)
+            return name if 2 * sharing > len(distinct) else None
     return None

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from ...errors import InputError
+from .chosen_columns import ChosenColumns
 from .options import ReadOptions
 
 MAX_RECORD_CHARACTERS = 50_000_000
@@ -24,6 +25,8 @@ class Source:
     name: str
     options: ReadOptions
     skipped: Counter[str] = field(default_factory=Counter)
+    guessed: Counter[str] = field(default_factory=Counter)
+    columns: ChosenColumns = field(default_factory=ChosenColumns)
 
     def line(self, number: int) -> str:
         return f"{self.name}, line {number}"
@@ -57,6 +60,11 @@ class Source:
                     raise InputError(f"{self.line(number)}: over the limit of {MAX_RECORD_CHARACTERS:,} characters")
                 yield line
 
-    def report_skipped(self) -> None:
-        for what, count in (+self.skipped).items():
-            logger.warning("%s: skipped %s: %d", self.name, what, count)
+    def report(self, layouts_seen: set[str]) -> None:
+        """Say how the file was read. Files that share a layout get one line about it."""
+        if (layout := self.columns.describe()) and layout not in layouts_seen:
+            layouts_seen.add(layout)
+            logger.warning("%s: %s", self.name, layout)
+        counts = [f"skipped {what}: {count}" for what, count in (+self.skipped).items()]
+        if counts := counts + [f"{what}: {count}" for what, count in (+self.guessed).items()]:
+            logger.warning("%s: %s", self.name, "; ".join(counts))

@@ -10,6 +10,7 @@ from typing import Any
 from ...errors import InputError
 from ..conversation import Conversation
 from ..dialogue import MAX_TURN_CHARACTERS, MAX_TURNS, make_dialogue
+from .cells import as_name
 from .turn import Turn
 
 # The trigger lists conversations in order of first appearance, and stops one at the turn that passes the limit.
@@ -31,6 +32,7 @@ class Spool:
 
     def __init__(self) -> None:
         self.paths: list[Path] = []
+        self.layouts: set[str] = set()
         self.turn_count = 0
         self._extra_columns: dict[str, Any] = {}
         # A database with no name lives in a temporary file that vanishes even if the process is killed.
@@ -84,9 +86,9 @@ class Spool:
                 "acts": acts,
                 "emotions": emotions,
             }
-            yield Conversation(
-                make_dialogue(record, conversation), list(positions), json.loads(f"[{','.join(extras)}]")
-            )
+            dialogue, turn_extras = make_dialogue(record, conversation), json.loads(f"[{','.join(extras)}]")
+            respell_addressees(turn_extras, dialogue["speakers"], conversation)
+            yield Conversation(dialogue, list(positions), turn_extras)
 
     def close(self) -> None:
         self._database.close()
@@ -95,6 +97,15 @@ class Spool:
         query = f"SELECT {columns} FROM turns WHERE conversation = ? ORDER BY {order}"
         for (conversation,) in self._database.execute("SELECT id FROM conversations ORDER BY rowid"):
             yield conversation, self._database.execute(query, (conversation,))
+
+
+def respell_addressees(extras: list[dict[str, Any]], speakers: list[str], place: str) -> None:
+    """Spell each addressee as that speaker is spelled, or a model would take them for a stranger."""
+    spellings = {speaker.casefold(): speaker for speaker in speakers}
+    for cells in extras:
+        if isinstance(cells.get("addressee"), str | int | float):
+            name = as_name(cells["addressee"], place) or ""
+            cells["addressee"] = spellings.get(name.casefold(), name)
 
 
 def check_turn_numbers(numbers: Iterable[float | None], places: Iterable[str]) -> None:

@@ -16,10 +16,14 @@ STAMP = rf"{DATE}\D{{1,12}}{TIME}[^\d\]:-]{{0,16}}?|{TIME}\D{{1,10}}{DATE}"
 STAMPED_LINE = re.compile(rf"[\u200e\u200f\ufeff]*(?P<iphone>\[)?(?P<stamp>{STAMP})(?(iphone)\]|\s[-–])\s(?P<rest>.*)")
 # A quote before the colon belongs to a notice, as in: Ana changed the subject to "Trip: day 2".
 MESSAGE = re.compile(r"(?P<name>(?:[^:\"“„«]|[\"“][^:\"”]*[\"”]){1,80}):(?:\s(?P<text>.*))?")
+# Marked like a notice, but sent by someone: "Location: …" and "POLL:" in any language, or a deleted message.
+MARKED_MESSAGE = re.compile(r"^\u200e\w+ ?:|https?://|deleted")
 
 
 def read_whatsapp(source: Source) -> Iterator[Turn]:
-    return join_lines(source, parse_whatsapp_line)
+    for turn in join_lines(source, parse_whatsapp_line):
+        turn.text = turn.text.replace(MARK, "")
+        yield turn
 
 
 def parse_whatsapp_line(line: str, place: str) -> Turn | Other:
@@ -29,7 +33,7 @@ def parse_whatsapp_line(line: str, place: str) -> Turn | Other:
         return Other.SYSTEM
     text = message["text"] or ""
     # An iPhone marks a notice's text, and an attachment's whole line as well.
-    if stamped["iphone"] and text.startswith(MARK) and not line.startswith(MARK) and "deleted" not in text:
+    if stamped["iphone"] and text.startswith(MARK) and not line.startswith(MARK) and not MARKED_MESSAGE.search(text):
         return Other.SYSTEM
     speaker = as_name(DIRECTION_MARKS.sub("", message["name"]).removeprefix("~"), place)
-    return Turn(place, speaker, text.replace(MARK, ""), {"timestamp": stamped["stamp"]})
+    return Turn(place, speaker, text, {"timestamp": stamped["stamp"]})

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import islice
 from typing import Any
 from zipfile import BadZipFile
 from zlib import error as ZlibError
 
 from ...errors import InputError
 from .cells import as_json, is_blank
-from .grid import HEADER_SEARCH_ROWS, Line, header_score, read_grid
+from .grid import Line, read_grid
+from .header import find_header
 from .source import Source
 from .turn import Turn
 
@@ -33,17 +33,13 @@ def choose_sheet(sheets: list[Any], source: Source) -> Any:
         sheet.reset_dimensions()  # Some exporters record a size of one cell, which would hide the rest.
     if (wanted := source.options.sheet) is None:
         visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-        found = [sheet for sheet in visible if has_header(sheet, source)] or visible[:1]
+        found = [sheet for sheet in visible if find_header(sheet.values, source.options).roles] or visible[:1]
     else:
         found = [sheet for sheet in sheets if sheet.title.casefold() == wanted.casefold()]
     if len(found) != 1:
         titles = ", ".join(repr(sheet.title) for sheet in found or sheets)
         raise InputError(f"{source.name}: choose one of the sheets {titles} with --sheet")
     return found[0]
-
-
-def has_header(sheet: Any, source: Source) -> bool:
-    return any(header_score(row, source.options) for row in islice(sheet.values, HEADER_SEARCH_ROWS))
 
 
 def sheet_lines(sheet: Any, source: Source) -> Iterator[Line]:

@@ -85,3 +85,15 @@ def test_memory_does_not_grow_with_interleaved_conversations(tmp_path):
             tracemalloc.stop()
 
     assert peak(8_000) < 1.2 * peak(2_000)
+
+
+def test_each_layout_of_a_folder_is_described_once(read, tmp_path, caplog):
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text("Message,intent,mood\na,ask,calm\n")
+    (tmp_path / "c.jsonl").write_text('{"id": 1, "turns": ["a"]}\n{"id": 2, "turns": ["b"], "speakers": ["Al"]}\n')
+    read(tmp_path)
+    assert caplog.messages == [
+        f"{tmp_path / 'a.csv'}: text: Message; no speaker column, so two alternate; no conversation column; "
+        "act: intent; no emotion column; other columns: mood",
+        f"{tmp_path / 'c.jsonl'}: text: turns; speaker: speakers; conversation: id; no act column; no emotion column",
+    ]

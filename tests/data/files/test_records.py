@@ -107,3 +107,15 @@ def test_options_name_keys(read, refusal):
 )
 def test_a_bad_record_is_refused_with_cause_and_place(refusal, content, message):
     assert message in refusal(content, ".jsonl")
+
+
+def test_an_unrelated_list_is_not_shared_out_even_if_it_fits(read):
+    record = {"utterances": ["a", "b"], "tags": ["x", "y"], "participants": ["Bo", "Al"], "timestamps": [1, 2]}
+    (conversation,) = read(lines(record | {"moods": ["calm", "sad"]}), ".jsonl", emotion_column="mood")
+    assert conversation.extras[1] == {"tags": ["x", "y"], "participants": ["Bo", "Al"], "timestamps": 2, "moods": "sad"}
+    assert conversation.dialogue["emotions"] == ["calm", "sad"]
+
+
+def test_chat_keys_may_have_capitals(said):
+    messages = [{"Role": "System", "Content": "Be kind"}, {"Role": "user", "Content": [{"text": "a"}]}]
+    assert said(lines(*messages), ".jsonl") == said(lines({"Messages": messages}), ".jsonl") == [[("user", "a")]]

@@ -8,6 +8,12 @@ import pytest
         ("Speaker 1: Hi", "Speaker 1"),
         ("Customer service agent: Hi", "Customer service agent"),
         ("Dr. Al Bee (he/him): Hi", "Dr. Al Bee (he/him)"),
+        ("+44 7700 900123: Hi", "+44 7700 900123"),
+        ("1555****199: Hi", "1555****199"),
+        ("[Agent] Al: Hi", "[Agent] Al"),
+        ('Robert "Bob" Lee: Hi', 'Robert "Bob" Lee'),
+        ("2026-03-02 09:15:00 Al: Hi", "Al"),
+        ("2026-03-02T09:15:00Z Al: Hi", "Al"),
         ("**Al:** Hi", "Al"),
         ("[00:01:02] Al: Hi", "Al"),
         ("Al (9:15 AM): Hi", "Al"),
@@ -19,10 +25,12 @@ def test_a_name_and_a_colon_start_a_turn(said, line, speaker):
 
 
 @pytest.mark.parametrize(
-    "line", ["https://example.com", "At 9:15 then", "Here is the thing: no", "Fine :)", "  Item: 1"]
+    "line",
+    ["https://example.com", "At 9:15 then", "Here is the thing: no", "Fine :)", "Oh :(", "(note: no)", "  Item: 1"],
 )
-def test_other_lines_continue_it(said, line):
+def test_other_lines_continue_it(said, caplog, line):
     assert said(f"Bo: So?\n{line}\n", ".txt") == [[("Bo", f"So?\n{line.strip()}")]]
+    assert "joined to the turn above: 1" in caplog.text
 
 
 def test_a_heading_is_skipped_with_a_notice_and_an_empty_turn_is_kept(said, caplog):
@@ -78,3 +86,41 @@ def test_two_voices_in_a_cue_are_two_turns(said):
 @pytest.mark.parametrize("block", ["stray words", "00:00:0x.000 --> 00:00:09.000\nb"])
 def test_text_outside_a_cue_is_refused(refusal, block):
     assert "line 8: expected a cue" in refusal(f"{captions((1, 'a'))}\n{block}\n", ".vtt")
+
+
+def test_a_stage_direction_may_follow_the_colon(said):
+    assert said("Bo: So?\nAl:(sighs) No\n", ".txt") == [[("Bo", "So?"), ("Al", "(sighs) No")]]
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"])
+def test_speech_that_lists_column_names_is_not_a_table(said, gap):
+    asked = f"Please send{gap}your address, name, comment"
+    assert said(f"Bo: {asked}\nAl: Yes, yes, soon\n", ".txt") == [[("Bo", asked), ("Al", "Yes, yes, soon")]]
+
+
+def test_a_stray_name_in_an_unknown_layout_is_refused(said, refusal):
+    notes = "Al Bee  0:03\nWelcome.\n\nBo Li  0:10\nAgenda: the budget.\n\nAl Bee  0:20\nFine.\n"
+    assert "only 1 of 6 lines read like 'Name: text', the first as 'Agenda'" in refusal(notes, ".txt")
+    assert said(notes, ".txt", format="transcript")[0][0][0] == "Agenda"
+
+
+def test_long_turns_are_still_a_transcript(said):
+    exchange = "".join(f"{name}: a\n" + "more\n" * 9 for name in ("Al", "Bo"))
+    assert len(said(exchange, ".txt")[0]) == 2
+    assert len(said(f"Weekly call\n{exchange * 2}", ".txt")[0]) == 4
+
+
+def test_a_stray_name_in_captions_stays_in_the_text(said):
+    texts = ["Hello.", "First point: the budget.", "It is fine."]
+    assert said(captions(*enumerate(texts)), ".vtt") == [list(zip("ABA", texts, strict=True))]
+
+
+def test_a_dial_in_caller_is_a_speaker(said):
+    cues = captions((1, "Al: so I"), (2, "+1 555 010 0199: No!"))
+    assert said(cues, ".vtt") == [[("Al", "so I"), ("+1 555 010 0199", "No!")]]
+
+
+def test_an_iphone_s_locations_and_polls_are_turns(said):
+    rests = ["Trip: \u200eAl added Bo", "Al: \u200eLocation: 1, 2", "Bo: \u200ePOLL:\nTea?\n\u200eOPTION: yes"]
+    chat = "".join(f"[02.03.26, 09:15:10] {rest}\n" for rest in rests)
+    assert said(chat, ".txt") == [[("Al", "Location: 1, 2"), ("Bo", "POLL:\nTea?\nOPTION: yes")]]

@@ -50,7 +50,7 @@ def annotate(
         deque(label_on_all_processes([], partial(label_chunk, load_labellers(), top_k)), maxlen=0)
         return
 
-    check_output(output)
+    check_output(output, source)
     with open_conversations(source, options) as found, open_writer(output, found.paths) as write:
         labellers = load_labellers()
         labelled = label_on_all_processes(chunks(found), partial(label_chunk, labellers, top_k))

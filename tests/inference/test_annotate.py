@@ -97,9 +97,17 @@ def test_a_bad_output_path_is_refused_before_the_models_load(chats, name, messag
     assert chats.read_bytes() == before
 
 
-def test_no_file_of_an_input_folder_is_replaced(chats):
-    with pytest.raises(InputError, match="would replace an input"):
-        annotate(chats.parent, never_load, chats)
+@pytest.mark.parametrize("name", ["chats.csv", "out.jsonl", "march/../march/out.CSV"])
+def test_an_output_that_its_input_folder_would_read_is_refused(chats, name):
+    chats.with_name("march").mkdir()
+    with pytest.raises(InputError, match="would be read as input"):
+        annotate(chats.parent, never_load, chats.parent / name)
+
+
+@pytest.mark.parametrize("name", ["report.html", ".out.csv"])
+def test_an_output_that_its_input_folder_passes_over_is_written(chats, name):
+    annotate(chats.parent, lambda: [WordLabeller()], chats.with_name(name))
+    assert chats.with_name(name).exists()
 
 
 def test_a_file_redirected_to_standard_input_is_not_replaced(chats, monkeypatch):

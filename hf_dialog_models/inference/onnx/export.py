@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
@@ -11,6 +10,7 @@ from torch import Tensor
 from ...errors import InputError
 from ...modeling.base import DialoguePreTrainedModel
 from ...tokenization.processor import DialogueProcessor
+from ..drafts import draft_of
 from .modeling import ENCODER_FILE, HEAD_FILE, OnnxCeicg, OnnxCeicgConfig, OnnxDialogueModel, OnnxMirer, OnnxMirerConfig
 from .quantization import quantize
 from .session import import_extra
@@ -32,19 +32,13 @@ def export(
     _check_model(model)
     import_extra("onnx")
     import_extra("onnxruntime")
-    try:
-        drafts = TemporaryDirectory(prefix=".hf-dialog-", dir=folder.parent)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot write in {folder.parent}: {error.strerror}") from error
-    with drafts as scratch:
-        draft = Path(scratch, folder.name)
+    with draft_of(folder) as draft:
         draft.mkdir()
         exported = _traced(model, processor, draft)
         if int8:
             quantize(draft / ENCODER_FILE)
         exported.save_checkpoint(draft, processor)
         check_destination(folder)
-        draft.rename(folder)
 
 
 def check_destination(folder: Path) -> None:

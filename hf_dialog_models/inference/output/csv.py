@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .results import Results
-from .rows import as_text, columns, rows
+from .rows import columns, rows, text_or_json
 
 FORMULA_START = re.compile(r"[\t\r]|\s*[-=+@－＝＋＠]")
 NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
@@ -21,5 +21,5 @@ def write_csv(results: Results, path: Path) -> None:
 
 
 def cell(value: Any) -> str:
-    text = "" if value is None else as_text(value)
+    text = "" if value is None else text_or_json(value)
     return f"'{text}" if FORMULA_START.match(text) and not NEGATIVE_NUMBER.fullmatch(text) else text

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from ...data.files import folder_would_read
 from ...errors import InputError
+from ..drafts import draft_of
 from .csv import write_csv
 from .json_lines import print_json_lines, write_json_lines
 from .parquet import write_parquet
@@ -22,7 +23,7 @@ def needs_all_scores(output: Path | None) -> bool:
     return output is not None and WRITERS.get(output.suffix.lower()) is write_report
 
 
-def check_output(output: Path | None) -> None:
+def check_output(output: Path | None, source: str | Path) -> None:
     """The checks that need not wait for the input to be read."""
     if output is None:
         return
@@ -32,6 +33,8 @@ def check_output(output: Path | None) -> None:
         raise InputError(f"{output}: the output must be a file, and this is a folder")
     if not output.parent.is_dir():
         raise InputError(f"{output}: there is no folder {output.parent}")
+    if folder_would_read(source, output):
+        raise InputError(f"{output}: the output would be read as input next time; choose a place outside {source}")
 
 
 @contextmanager
@@ -43,11 +46,5 @@ def open_writer(output: Path | None, inputs: Iterable[Path]) -> Iterator[Callabl
     # /dev/stdin is the file behind `< chats.csv`.
     if output.exists() and any(path.exists() and output.samefile(path) for path in (*inputs, Path("/dev/stdin"))):
         raise InputError(f"{output}: the output would replace an input file; choose another name")
-    try:
-        drafts = TemporaryDirectory(prefix=".hf-dialog-", dir=output.parent)
-    except OSError as error:
-        raise InputError(f"{output}: cannot write in {output.parent}: {error.strerror}") from error
-    with drafts as folder:
-        draft = Path(folder, output.name)
+    with draft_of(output) as draft:
         yield partial(WRITERS[output.suffix.lower()], path=draft)
-        draft.replace(output)

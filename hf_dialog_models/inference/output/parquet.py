@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .results import Results
-from .rows import Row, as_text, columns, rows
+from .rows import Row, columns, rows, text_or_json
 
 ROW_GROUP_SIZE = 5_000
 HOLDS: dict[pa.DataType, Callable[[Any], bool]] = {  # In order of preference.
@@ -41,5 +41,5 @@ def write_parquet(results: Results, path: Path) -> None:
 def column(group: list[Row], field: pa.Field) -> pa.Array:
     values = [row.get(field.name) for row in group]
     if field.type == pa.string():
-        values = [None if value is None else as_text(value) for value in values]
+        values = [None if value is None else text_or_json(value) for value in values]
     return pa.array(values, field.type)

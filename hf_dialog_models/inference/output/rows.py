@@ -61,6 +61,5 @@ def conversation_rows(labelled: Labelled, own: list[str], renamed: dict[str, str
         )
 
 
-def as_text(value: Any) -> str:
-    """Text as it is; anything else as JSON."""
+def text_or_json(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

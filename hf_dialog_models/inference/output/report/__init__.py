@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader
 
 from ..polarity import polarity
 from ..results import Labelled, Results
-from ..rows import as_text
+from ..rows import text_or_json
 
 LABELS_SHOWN = 3
 Polarities = dict[str, dict[str, int]]  # task -> label -> polarity
@@ -61,7 +61,7 @@ def describe_turn(turn: dict[str, Any], extras: dict[str, Any], polarities: Pola
         "truncated": turn.get("truncated", False),
         "labels": labels,
         "negativity": negativity,
-        "details": [(name, as_text(value)) for name, value in details if value not in (None, "")],
+        "details": [(name, text_or_json(value)) for name, value in details if value not in (None, "")],
     }
 
 

@@ -70,7 +70,7 @@ def find_config(name: str) -> PreTrainedConfig:
 def load_model(name: str) -> tuple[DialoguePreTrainedModel, DialogueProcessor]:
     """A model and its processor, by folder, starter name or Hub id. Every weight must be there."""
     config = load_config(name)
-    name = config.name_or_path
+    name = str(config.name_or_path)
     model, found = AutoModel.from_pretrained(name, config=config, output_loading_info=True, trust_remote_code=False)
     if missing := sorted(found["missing_keys"]):
         raise InputError(f"{name}: {len(missing)} weights are missing, such as {missing[0]}")

@@ -77,7 +77,7 @@ def test_a_damaged_graph_is_named(exports, tmp_path):
 
 def test_a_missing_runtime_names_the_extra(exports, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match=r"hf-dialog-models\[onnx\]"):
+    with pytest.raises(InputError, match=r"onnx extra"):
         load_model(str(exports["mirer"]))
 
 

@@ -1,5 +1,6 @@
 """Where torch's default implementation is not the fastest for this work."""
 
+import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -7,6 +8,10 @@ from typing import Any
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.overrides import TorchFunctionMode
+
+# oneDNN keeps a kernel for each of the last 1,024 shapes. Ours seldom recur, so those only make memory grow.
+for _variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_variable, "8")
 
 
 def without_cudnn_attention() -> AbstractContextManager:

@@ -19,8 +19,6 @@ SAMPLE_DIALOGUES = 32
 @torch.no_grad()
 def start_at_averages(model: Any, rows: Sequence[Row], pad_token_id: int) -> None:
     """Centre the turn vectors, and set each decoder's bias to its classes' log shares."""
-    if model.base_model.norm.centre.any():  # It came with the weights of a trained model.
-        return
     sample = rows[:: max(1, len(rows) // SAMPLE_DIALOGUES)]
     if "turn_vectors" in sample[0]:
         vectors = torch.cat([row["turn_vectors"] for row in sample])

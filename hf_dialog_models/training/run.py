@@ -8,7 +8,7 @@ from transformers import EarlyStoppingCallback, TrainingArguments, set_seed
 from ..errors import InputError
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.predict import predict_logits
-from ..starters import save_starter, starter_names
+from ..starters import load_config, save_starter, starter_names
 from ..tokenization.processor import DialogueProcessor
 from . import run_folder
 from .building import build
@@ -38,7 +38,8 @@ def train(recipe: Recipe) -> dict[str, Any]:
         rows = [row for split in data.train for row in feed.rows(split, bf16=arguments.bf16)]
         held_out = [(split, feed.rows(split)) for split in data.validation]
     validation = Validation(held_out, model.config.tasks, rows if run.shift_by_prior else ())
-    start_at_averages(model, rows, feed.pad_token_id)
+    if not run.start_from or load_config(run.start_from).model_type != run.model:  # The head is new.
+        start_at_averages(model, rows, feed.pad_token_id)
     trainer = _trainer(recipe, arguments, model, processor, rows, validation)
     trainer.accelerator.wait_for_everyone()
     if arguments.should_save:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from ..dialogue import FEATURES
+
 OTHERS_SHOWN = 10
 WITHOUT = {
     "text": None,
@@ -26,8 +28,8 @@ class ChosenColumns:
         self._names |= dict.fromkeys(names)
 
     def describe(self) -> str | None:
-        """`None` for a format that has no columns."""
-        if not self._names:
+        """`None` where nothing was chosen: a format without columns, or records with just our own keys."""
+        if not self._names or {"id", "utterances", "speakers"} <= self._names.keys() <= FEATURES.keys():
             return None
         parts = [f"{role}: {', '.join(names)}" if names else WITHOUT[role] for role, names in self._roles.items()]
         if others := [name for name in self._names if not any(name in names for names in self._roles.values())]:

@@ -29,7 +29,7 @@ class ChosenColumns:
 
     def describe(self) -> str | None:
         """`None` where nothing was chosen: a format without columns, or records with just our own keys."""
-        if not self._names or {"id", "utterances", "speakers"} <= self._names.keys() <= FEATURES.keys():
+        if not self._names or {"utterances", "speakers"} <= self._names.keys() <= FEATURES.keys():
             return None
         parts = [f"{role}: {', '.join(names)}" if names else WITHOUT[role] for role, names in self._roles.items()]
         if others := [name for name in self._names if not any(name in names for names in self._roles.values())]:

@@ -18,6 +18,6 @@ bf16: true
 do_predict: true
 weaknesses: |
   - Forecasting is hard: on MELD it is little better than always answering "neutral".
-  - It almost never forecasts surprise, fear or disgust.
+  - It almost never gets fear or disgust right, and seldom surprise.
   - Its scores are calibrated on DailyDialog's last turns, which are happier than the turns before them.
   - English only. Most of its data is scripted: textbook dialogues and a sitcom.

@@ -65,5 +65,11 @@ def gold_labels(rows: Sequence[Row], task: str) -> Tensor:
     return torch.tensor([turn[label_column(task)] for row in rows for turn in row["labels"]])
 
 
+def class_counts(rows: Sequence[Row], task: str, classes: int) -> Tensor:
+    """(classes,): how many turns have each label."""
+    gold = gold_labels(rows, task)
+    return gold[gold != NO_LABEL].bincount(minlength=classes)
+
+
 def _letters(record: Record) -> str:
     return re.sub(r"\W", "", "".join(record["utterances"]).casefold())

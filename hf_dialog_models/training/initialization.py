@@ -9,8 +9,7 @@ from typing import Any
 import torch
 
 from ..modeling.predict import encode_turns
-from ..tokenization.collator import NO_LABEL
-from .evaluation import gold_labels
+from .evaluation import class_counts
 from .preparation import Row
 
 SAMPLE_DIALOGUES = 32
@@ -26,6 +25,5 @@ def start_at_averages(model: Any, rows: Sequence[Row], pad_token_id: int) -> Non
         vectors = encode_turns(model.eval(), [turn for row in sample for turn in row["input_ids"]], pad_token_id)
     model.base_model.norm.centre.copy_(vectors.mean(0))
     for task, decoder in model.decoders.items():
-        gold = gold_labels(rows, task)
-        log_counts = (gold[gold != NO_LABEL].bincount(minlength=decoder.out_features) + 1).log()
+        log_counts = (class_counts(rows, task, decoder.out_features) + 1).log()
         decoder.bias.copy_(log_counts - log_counts.mean())

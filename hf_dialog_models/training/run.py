@@ -1,5 +1,6 @@
 """Train a recipe, from its data to a finished checkpoint."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from .initialization import start_at_averages
 from .preparation import Row, prepare, with_frozen_features
 from .recipe import Recipe
 from .run_data import RunData, records
-from .sources import Split
+from .sources import Record, Split
 from .trainer import DialogueTrainer
 from .validation import Validation
 
@@ -52,11 +53,11 @@ def train(recipe: Recipe) -> dict[str, Any]:
 
     trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()  # Scores are in full precision.
     model.config.calibration = validation.fit_calibration(feed.logits(validation.rows))
-    scores = {str(split): feed.scores(split) for split in data.validation}
+    scores = {str(split): feed.scores(split, split_rows) for split, split_rows in held_out}
     for source, seen in zip(data.sources, data.train, strict=False):
         if arguments.do_predict and source.has_split("test"):
             test = source.split("test")
-            scores[str(test)] = feed.scores(test, seen)
+            scores[str(test)] = feed.scores(test, feed.rows(test), seen.records)
 
     lineage = (model.config.provenance or {}).get("data", []) + data.provenance
     credits = list({source["credit"]: source for source in lineage}.values())
@@ -94,9 +95,8 @@ class _Feed:
     def logits(self, rows: list[Row]) -> dict[str, Any]:
         return predict_logits(self.model, rows, self.pad_token_id)
 
-    def scores(self, split: Split, seen: Split | None = None) -> dict[str, Any]:
-        rows = self.rows(split)
-        return score(self.logits(rows), rows, self.model.config.tasks, split, seen.records if seen else ())
+    def scores(self, split: Split, rows: list[Row], seen: Sequence[Record] = ()) -> dict[str, Any]:
+        return score(self.logits(rows), rows, self.model.config.tasks, split, seen)
 
 
 def _trainer(

@@ -13,7 +13,7 @@ from transformers import EvalPrediction
 
 from ..errors import InputError
 from ..tokenization.collator import NO_LABEL
-from .evaluation import gold_labels
+from .evaluation import class_counts, gold_labels
 from .metrics import f1_score
 from .preparation import Row
 from .sources import Split
@@ -36,7 +36,7 @@ class Validation:
         self.rows = [row for _, rows in splits for row in rows]
         self.turns_per_split = [sum(len(row["labels"]) for row in rows) for _, rows in splits]
         self.gold = {task: gold_labels(self.rows, task) for task in tasks}
-        self.rarity = {task: rarity(gold_labels(prior_rows, task), len(tasks[task])) for task in tasks if prior_rows}
+        self.rarity = {task: rarity(class_counts(prior_rows, task, len(tasks[task]))) for task in tasks if prior_rows}
         if all((gold == NO_LABEL).all() for gold in self.gold.values()):
             raise InputError(f"{', '.join(map(str, self.splits))}: no turn has a label for {' or '.join(tasks)}")
         for task, gold in self.gold.items():
@@ -83,9 +83,8 @@ class Validation:
         return max(shifts, key=lambda shift: mean(self.f1_scores(task, logits + shift).values()))
 
 
-def rarity(gold: Tensor, classes: int) -> Tensor:
+def rarity(counts: Tensor) -> Tensor:
     """The log of how much rarer each class is than the commonest. One that was never seen earns no favour."""
-    counts = gold[gold != NO_LABEL].bincount(minlength=classes)
     return (counts.max() / counts).log().nan_to_num(posinf=0)
 
 

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
 
-from .backends import without_cudnn_attention
+from .backends import attention
 
 
 class Tiles(NamedTuple):
@@ -29,8 +28,5 @@ def fused_attention(queries: Tensor, keys: Tensor, values: Tensor, tiles: Tiles)
         copies.flatten(1, 2).index_select(1, tiles.sources.flatten()).view(heads, count, -1, width)
         for copies in (keys, values)
     )
-    with without_cudnn_attention():
-        attended = scaled_dot_product_attention(
-            queries.transpose(1, 2), keys.transpose(0, 1), values.transpose(0, 1), attn_mask=tiles.mask.unsqueeze(1)
-        )
+    attended = attention(queries.transpose(1, 2), keys.transpose(0, 1), values.transpose(0, 1), tiles.mask.unsqueeze(1))
     return attended.transpose(1, 2).reshape(-1, heads, width).index_select(0, tiles.readout)

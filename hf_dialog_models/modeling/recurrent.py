@@ -3,16 +3,21 @@
 import torch
 from torch import Tensor, nn
 
+from ..kernels.backends import autocasts_lstm
+
 
 class Lstm(nn.LSTM):
-    """(batch, steps, inputs) -> (batch, steps, size). It ignores autocast, whose LSTM many CPUs cannot run."""
+    """(batch, steps, inputs) -> (batch, steps, size), in the weights' precision unless bf16 is native."""
 
     def __init__(self, inputs: int, size: int) -> None:
         super().__init__(inputs, size, batch_first=True)
 
     def forward(self, states: Tensor) -> Tensor:  # type: ignore[override]
+        states = states.to(self.get_parameter("weight_ih_l0").dtype)
+        if autocasts_lstm(states.device):
+            return super().forward(states)[0].to(states.dtype)
         with torch.autocast(states.device.type, enabled=False):
-            return super().forward(states.to(self.get_parameter("weight_ih_l0").dtype))[0]
+            return super().forward(states)[0]
 
 
 class BiLstm(nn.Module):

@@ -51,10 +51,9 @@ class StockMirer(nn.Module):
         """The loss and each task's logits. As in ours, only real turns are encoded."""
         parts, real = self.parts, speaker_ids >= 0
         vectors = pad_turns(parts.turn_encoder.encode_group(input_ids[real], attention_mask[real]), real)
-        states = parts.model.understanding(
-            parts.model.dropout(parts.model.norm(vectors)), real, pyg_speaker_graph(speaker_ids)
-        )
-        estimates = parts.reasoning(states, real, pyg_task_graph(real, len(parts.decoders)), parts.decoders)
+        vectors = parts.model.dropout(parts.model.norm(vectors))
+        states = parts.model.understanding(vectors, real, pyg_speaker_graph(speaker_ids))
+        estimates = parts.reasoning(vectors, states, real, pyg_task_graph(real, len(parts.decoders)), parts.decoders)
         weight = parts.config.hinge_weight
         losses = [task_loss(steps, labels[..., label_column(task)], weight) for task, steps in estimates.items()]
         logits = {f"{task}_logits": steps[-1] for task, steps in estimates.items()}

@@ -21,6 +21,7 @@ VARIANTS = {
     "linear head": ({"linear_head": True}, "understanding"),
     "acts only": ({"emotion_labels": None}, "emotion"),
     "emotions only": ({"act_labels": None}, ".act"),
+    "shortcut": ({"use_shortcut": True, "reasoning_steps": 2}, None),
     "windowed": ({"window": 2}, None),
     "scatter": ({"hgt_kernel": "scatter"}, None),
 }
@@ -47,8 +48,12 @@ def by_the_paper(model, vectors, speakers):
         context = reference.reference_hgt(understanding.hgt, context, *graph)
     states = context + local if config.use_cnn else context
 
+    def estimate(task):
+        shortcut = vectors @ reasoning.shortcut_decoders[task].weight.T if config.use_shortcut else 0  # Ours.
+        return model.decoders[task](hidden[task]) + shortcut
+
     hidden = {task: bilstm(reasoning.first_lstms[task], states) for task in config.tasks}
-    steps = {task: [model.decoders[task](hidden[task])] for task in config.tasks}
+    steps = {task: [estimate(task)] for task in config.tasks}
     for _ in range(config.reasoning_steps):
         nodes = torch.stack(list(hidden.values()), 1)
         if config.use_label_embeddings:
@@ -59,7 +64,7 @@ def by_the_paper(model, vectors, speakers):
             nodes = reference.reference_hgt(reasoning.hgt, nodes.flatten(0, 1), *graph).view_as(nodes)
         for index, task in enumerate(steps):
             hidden[task] = bilstm(reasoning.step_lstms[task], nodes[:, index])
-            steps[task].append(model.decoders[task](hidden[task]))
+            steps[task].append(estimate(task))
     return {task: torch.stack(logits) for task, logits in steps.items()}
 
 

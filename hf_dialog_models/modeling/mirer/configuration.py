@@ -18,6 +18,8 @@ class MirerConfig(DialogueConfig):
         hinge_weight: alpha in Eq. 22.
         use_label_embeddings, use_speaker_graph, use_cnn, use_task_graph: The ablations of Table 4.
         linear_head: Table 5's baseline: nothing but a linear layer on each turn's vector.
+        use_shortcut: Not in the paper: add that baseline's logits to every estimate. Without it, all that the encoder
+            knows must pass through the LSTMs, which a small corpus is slow to teach.
         hgt_kernel: How the graph layers aggregate. "auto" chooses by the batch's shape; the result is the same.
     """
 
@@ -36,6 +38,7 @@ class MirerConfig(DialogueConfig):
     use_cnn: bool = True
     use_task_graph: bool = True
     linear_head: bool = False
+    use_shortcut: bool = False
     hgt_kernel: Literal["auto", "fused", "scatter"] = "auto"
 
     def __post_init__(self, **kwargs: Any) -> None:

@@ -57,12 +57,15 @@ class MirerModel(DialoguePreTrainedModel):
         input_ids, attention_mask: (dialogues, turns, tokens); or turn_vectors: (dialogues, turns, encoder size).
         speaker_ids: (dialogues, turns), -1 for the padding after a dialogue's end.
         graphs: the result of `build_graphs`, if it is at hand.
+        `hidden_states` of the result holds the turns' own vectors, then their states.
         """
-        states = self.dropout(self.norm(self.read_turns(input_ids, attention_mask, turn_vectors, speaker_ids)))
+        vectors = states = self.dropout(
+            self.norm(self.read_turns(input_ids, attention_mask, turn_vectors, speaker_ids))
+        )
         if self.understanding is not None:
             graphs = build_graphs(self.config, speaker_ids) if graphs is None else graphs
-            states = self.understanding(states, speaker_ids >= 0, graphs.get("speakers"))
-        return BaseModelOutput(last_hidden_state=states)
+            states = self.understanding(vectors, speaker_ids >= 0, graphs.get("speakers"))
+        return BaseModelOutput(last_hidden_state=states, hidden_states=(vectors, states))
 
 
 class MirerForJointDialogueClassification(DialoguePreTrainedModel):
@@ -94,10 +97,15 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
     ) -> MirerOutput:
         """Inputs as for `MirerModel`. labels: (dialogues, turns, 2), the act and the emotion; -100 where missing."""
         graphs = build_graphs(self.config, speaker_ids) if graphs is None else graphs
-        states = self.model(
-            input_ids, attention_mask, speaker_ids=speaker_ids, turn_vectors=turn_vectors, graphs=graphs
-        )
-        estimates = self._estimate(states[0], speaker_ids >= 0, graphs.get("tasks"))
+        vectors, states = self.model(
+            input_ids,
+            attention_mask,
+            speaker_ids=speaker_ids,
+            turn_vectors=turn_vectors,
+            graphs=graphs,
+            return_dict=True,
+        ).hidden_states
+        estimates = self._estimate(vectors, states, speaker_ids >= 0, graphs.get("tasks"))
 
         outputs: dict[str, Any] = {}
         for task, steps in estimates.items():
@@ -108,10 +116,12 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
             outputs["loss"] = per_label(sum(losses[1:], losses[0]), labels, num_items_in_batch)  # Eq. 25
         return MirerOutput(**outputs)
 
-    def _estimate(self, states: Tensor, turn_mask: Tensor, graph: TypedGraph | None) -> dict[str, Tensor]:
+    def _estimate(
+        self, vectors: Tensor, states: Tensor, turn_mask: Tensor, graph: TypedGraph | None
+    ) -> dict[str, Tensor]:
         if self.reasoning is None:
             return {task: decode(states).unsqueeze(0) for task, decode in self.decoders.items()}
-        return self.reasoning(states, turn_mask, graph, self.decoders)
+        return self.reasoning(vectors, states, turn_mask, graph, self.decoders)
 
 
 def build_graphs(config: MirerConfig, speaker_ids: Tensor, kernel: Kernel | None = None) -> dict[str, TypedGraph]:

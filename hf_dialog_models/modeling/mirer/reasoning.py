@@ -18,6 +18,10 @@ class Reasoning(nn.Module):
         self.dropout = nn.Dropout(config.dropout)
         self.first_lstms = nn.ModuleDict({task: BiLstm(size, size) for task in tasks})
         self.step_lstms = nn.ModuleDict({task: BiLstm(size, size) for task in tasks if self.steps})
+        self.shortcut_decoders = nn.ModuleDict()
+        if config.use_shortcut:
+            inputs = config.encoder_config.hidden_size
+            self.shortcut_decoders.update({task: nn.Linear(inputs, len(tasks[task]), bias=False) for task in tasks})
         self.label_embeddings = nn.ModuleDict()
         if self.steps and config.use_label_embeddings:
             self.label_embeddings.update({task: nn.Embedding(len(labels), size) for task, labels in tasks.items()})
@@ -27,16 +31,20 @@ class Reasoning(nn.Module):
             self.hgt = HgtLayer(size, config.num_heads, len(tasks), relations, activation=True, gated=False)
 
     def forward(
-        self, states: Tensor, turn_mask: Tensor, graph: TypedGraph | None, decoders: nn.ModuleDict
+        self, vectors: Tensor, states: Tensor, turn_mask: Tensor, graph: TypedGraph | None, decoders: nn.ModuleDict
     ) -> dict[str, Tensor]:
-        """(dialogues, turns, size) -> each task's logits at every step, (steps + 1, dialogues, turns, classes)."""
+        """Each task's logits at every step: (steps + 1, dialogues, turns, classes).
+
+        vectors: (dialogues, turns, encoder size). states: (dialogues, turns, size).
+        """
+        shortcuts = {task: decode(vectors) for task, decode in self.shortcut_decoders.items()}
         logits: dict[str, list[Tensor]] = {task: [] for task in decoders}
 
         def estimate(lstms: nn.ModuleDict, inputs: Iterable[Tensor]) -> Tensor:
             hidden = []
             for task, task_states in zip(decoders, inputs, strict=True):
                 hidden.append(lstms[task](self.dropout(task_states), turn_mask))  # Eq. 19
-                logits[task].append(decoders[task](self.dropout(hidden[-1])))  # Eq. 13-14
+                logits[task].append(decoders[task](self.dropout(hidden[-1])) + shortcuts.get(task, 0))  # Eq. 13-14
             return torch.stack(hidden, dim=2)
 
         nodes = estimate(self.first_lstms, [states] * len(decoders))

@@ -60,6 +60,7 @@ class RunSettings:
     start_from: str | None = None
     train_split: str = "train"
     validation_split: str = "validation"
+    folds: int | None = None
     extra_train: str | list[str] | None = None
     unlabelled: str | list[str] | None = None
     teacher: str | None = None

@@ -10,6 +10,7 @@ import torch
 from ..data.corpora import CORPORA
 from ..errors import InputError
 from .distillation import label_gaps
+from .folds import fold
 from .recipe import Recipe
 from .sources import Record, Source, Split
 
@@ -25,6 +26,8 @@ class RunData:
             if count > 1:
                 raise InputError(f"two datasets are called {name}, and scores are kept by name: rename one")
         pairs = [source.training_splits(run.train_split, run.validation_split) for source in self.sources]
+        if run.folds is not None:
+            pairs = [fold(*pair, run.folds, recipe.training.get("seed", 0)) for pair in pairs]
         self.train, self.validation = [train for train, _ in pairs], [validation for _, validation in pairs]
         self.provenance = [source.provenance for source in self.sources]
 

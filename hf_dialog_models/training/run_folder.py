@@ -29,6 +29,14 @@ def checkpoint_to_resume(folder: Path, run: dict[str, Any]) -> str | None:
     return str(max(whole, key=lambda path: int(path.name.rpartition("-")[2])))
 
 
+def holds_finished(folder: Path, settings: dict[str, Any]) -> bool:
+    """Whether a run with these settings has finished here."""
+    if not (folder / RESULTS_FILE).exists():
+        return False
+    earlier = json.loads((folder / RUN_FILE).read_bytes())
+    return all(earlier.get(key) == settings.get(key) for key in (earlier.keys() | settings.keys()) - {"data"})
+
+
 def start(folder: Path, run: dict[str, Any]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / RUN_FILE).write_text(json.dumps(run, indent=2) + "\n")

@@ -61,3 +61,24 @@ def test_a_task_labelled_in_few_conversations_is_still_learnt(with_emotions):
 
 def test_the_model_s_kind_follows_the_one_it_starts_from(checkpoints):
     assert Recipe.from_settings({"dataset": "meld", "start_from": str(checkpoints["ceicg"])}).run.model == "ceicg"
+
+
+def test_each_thread_is_validated_on_in_exactly_one_fold(load, tmp_path):
+    dialogues = make_dialogues(18)
+    for index, dialogue in enumerate(dialogues):
+        dialogue["utterances"][0] = f"thread {index // 2}"
+    file = str(write_dialogues(tmp_path / "threads.jsonl", dialogues))
+    held_out = []
+    for seed in (1, 2, 3):
+        data = load(dataset=file, folds=3, seed=seed)
+        train, validation = data.train[0].records, data.validation[0].records
+        assert sorted(train + validation, key=str) == sorted(dialogues, key=str)
+        assert not {record["utterances"][0] for record in train} & {record["utterances"][0] for record in validation}
+        held_out += validation
+    assert sorted(held_out, key=str) == sorted(dialogues, key=str)
+
+
+@pytest.mark.parametrize("folds", [0, 1, 500])
+def test_an_impossible_number_of_folds_is_refused(load, folds):
+    with pytest.raises(InputError, match="folds must be from 2 to"):
+        load(folds=folds)

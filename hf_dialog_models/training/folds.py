@@ -1,0 +1,22 @@
+"""Cross-validation, for data whose validation split is too small to choose settings on."""
+
+from dataclasses import replace
+
+from sklearn.model_selection import GroupKFold
+
+from ..errors import InputError
+from .sources import Split
+
+
+def fold(train: Split, validation: Split, folds: int, number: int) -> tuple[Split, Split]:
+    """Pool the splits, cut them into `folds` parts, and validate on part `number`, counted round.
+
+    Dialogues with the same first turn stay together, since branches of one thread share their turns.
+    """
+    records = train.records + validation.records
+    openings = [record["utterances"][0] for record in records]
+    if not 2 <= folds <= len(set(openings)):
+        raise InputError(f"{train.source}: folds must be from 2 to {len(set(openings))}, not {folds}")
+    parts = list(GroupKFold(folds, shuffle=True, random_state=0).split(records, groups=openings))
+    kept, held_out = ([records[index] for index in part] for part in parts[number % folds])
+    return replace(train, records=kept), replace(validation, records=held_out)

@@ -1,6 +1,5 @@
 """Train a recipe, from its data to a finished checkpoint."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from .initialization import start_at_averages
 from .preparation import Row, prepare, with_frozen_features
 from .recipe import Recipe
 from .run_data import RunData, records
-from .sources import Record, Split
+from .sources import Split
 from .trainer import DialogueTrainer
 from .validation import Validation
 
@@ -52,12 +51,14 @@ def train(recipe: Recipe) -> dict[str, Any]:
         raise InputError(f"{folder}: training diverged; delete the folder and try a lower --learning_rate")
 
     trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()  # Scores are in full precision.
-    model.config.calibration = validation.fit_calibration(feed.logits(validation.rows))
-    scores = {str(split): feed.scores(split, split_rows) for split, split_rows in held_out}
+    logits = feed.logits(validation.rows)
+    model.config.calibration = validation.fit_calibration(logits)
+    scores = validation.reports({task: model.calibrated(task, raw) for task, raw in logits.items()})
     for source, seen in zip(data.sources, data.train, strict=False):
         if arguments.do_predict and source.has_split("test"):
             test = source.split("test")
-            scores[str(test)] = feed.scores(test, feed.rows(test), seen.records)
+            test_rows = feed.rows(test)
+            scores[str(test)] = score(feed.logits(test_rows), test_rows, model.config.tasks, test, seen.records)
 
     lineage = (model.config.provenance or {}).get("data", []) + data.provenance
     credits = list({source["credit"]: source for source in lineage}.values())
@@ -94,9 +95,6 @@ class _Feed:
 
     def logits(self, rows: list[Row]) -> dict[str, Any]:
         return predict_logits(self.model, rows, self.pad_token_id)
-
-    def scores(self, split: Split, rows: list[Row], seen: Sequence[Record] = ()) -> dict[str, Any]:
-        return score(self.logits(rows), rows, self.model.config.tasks, split, seen)
 
 
 def _trainer(

@@ -13,7 +13,7 @@ from transformers import EvalPrediction
 
 from ..errors import InputError
 from ..tokenization.collator import NO_LABEL
-from .evaluation import class_counts, gold_labels
+from .evaluation import class_counts, gold_labels, score
 from .metrics import f1_score
 from .preparation import Row
 from .sources import Split
@@ -33,6 +33,7 @@ class Validation:
         self, splits: Sequence[tuple[Split, list[Row]]], tasks: dict[str, list[str]], prior_rows: Sequence[Row] = ()
     ) -> None:
         self.splits, self.tasks = [split for split, _ in splits], tasks
+        self.rows_per_split = [rows for _, rows in splits]
         self.rows = [row for _, rows in splits for row in rows]
         self.turns_per_split = [sum(len(row["labels"]) for row in rows) for _, rows in splits]
         self.gold = {task: gold_labels(self.rows, task) for task in tasks}
@@ -75,6 +76,14 @@ class Validation:
                 temperature = fit_temperature(logits[task][known] + shift, self.gold[task][known])
                 calibration[task] = {"shift": shift.tolist(), "temperature": temperature}
         return calibration
+
+    def reports(self, logits: dict[str, Tensor]) -> dict[str, Any]:
+        """Every figure, by split and task."""
+        parts = {task: whole.split(self.turns_per_split) for task, whole in logits.items()}
+        return {
+            str(split): score({task: parts[task][index] for task in parts}, rows, self.tasks, split)
+            for index, (split, rows) in enumerate(zip(self.splits, self.rows_per_split, strict=True))
+        }
 
     def _best_shift(self, task: str, logits: Tensor) -> Tensor:
         if task not in self.rarity or (self.gold[task] == NO_LABEL).all():

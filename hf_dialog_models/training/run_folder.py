@@ -23,18 +23,14 @@ def checkpoint_to_resume(folder: Path, run: dict[str, Any]) -> str | None:
     whole = [path for path in folder.glob("checkpoint-*") if _is_whole(path)]
     if not whole:
         return None
-    earlier = json.loads((folder / RUN_FILE).read_bytes())
-    if changed := sorted(key for key in earlier.keys() | run.keys() if earlier.get(key) != run.get(key)):
+    if changed := sorted(_changed_keys(folder, run)):
         raise InputError(f"{folder}: holds an unfinished run with different {', '.join(changed)}; {REMEDY}")
     return str(max(whole, key=lambda path: int(path.name.rpartition("-")[2])))
 
 
 def holds_finished(folder: Path, settings: dict[str, Any]) -> bool:
     """Whether a run with these settings has finished here."""
-    if not (folder / RESULTS_FILE).exists():
-        return False
-    earlier = json.loads((folder / RUN_FILE).read_bytes())
-    return all(earlier.get(key) == settings.get(key) for key in (earlier.keys() | settings.keys()) - {"data"})
+    return (folder / RESULTS_FILE).exists() and _changed_keys(folder, settings) <= {"data"}
 
 
 def start(folder: Path, run: dict[str, Any]) -> None:
@@ -46,6 +42,11 @@ def finish(folder: Path, results: dict[str, Any]) -> None:
     (folder / RESULTS_FILE).write_text(json.dumps(results, indent=2) + "\n")
     for checkpoint in folder.glob("checkpoint-*"):
         shutil.rmtree(checkpoint)
+
+
+def _changed_keys(folder: Path, run: dict[str, Any]) -> set[str]:
+    earlier = json.loads((folder / RUN_FILE).read_bytes())
+    return {key for key in earlier.keys() | run.keys() if earlier.get(key) != run.get(key)}
 
 
 def _is_whole(checkpoint: Path) -> bool:

@@ -1,5 +1,6 @@
 """Label the conversations of a file, a chunk at a time, on one process or several."""
 
+import atexit
 import sys
 import warnings
 from collections import deque
@@ -46,7 +47,7 @@ def annotate(
     only the main process reads and writes; each process should load its labellers onto `PartialState().device`.
     """
     top_k = None if needs_all_scores(output) else 1
-    if not PartialState(cpu=not torch.accelerator.is_available()).is_main_process:
+    if not join_processes().is_main_process:
         deque(label_on_all_processes([], partial(label_chunk, load_labellers(), top_k)), maxlen=0)
         return
 
@@ -58,6 +59,14 @@ def annotate(
             advance = partial(progress.advance, progress.add_task("Labelling turns", total=found.turn_count))
             keys = [key for labeller in labellers for key in labeller.output_keys]
             write(Results(Path(source).absolute().name, keys, found.extra_columns, with_notices(labelled, advance)))
+
+
+def join_processes() -> PartialState:
+    """The process group is closed at exit: a gloo thread that outlives Python can abort a process that has finished."""
+    state = PartialState(cpu=not torch.accelerator.is_available())
+    if state.use_distributed:
+        atexit.register(state.destroy_process_group)
+    return state
 
 
 def chunks(conversations: Iterable[Conversation]) -> Iterator[list[Conversation]]:

@@ -129,13 +129,17 @@ def test_bad_input_is_refused_before_the_models_load(tmp_path):
 
 
 TWO_MACHINES = """
+import atexit
 import os
 from pathlib import Path
+
+from torch.distributed import is_initialized
 
 from hf_dialog_models.inference.annotate import annotate
 from tests.inference.output.fakes import WordLabeller
 
 os.chdir(os.environ["RANK"])
+atexit.register(lambda: Path("group").write_text("open" if is_initialized() else "closed"))
 labeller = WordLabeller()
 annotate("in.csv", lambda: [labeller], Path("out.jsonl"))
 Path("chunks").write_text(str(len(labeller.calls)))
@@ -156,5 +160,5 @@ def test_two_processes_share_the_work_and_write_the_same_bytes(tmp_path):
     annotate(main / "in.csv", lambda: [WordLabeller()], tmp_path / "alone.jsonl")
 
     assert (main / "out.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()
-    assert (main / "chunks").read_text() == "2"
-    assert {path.name: path.read_text() for path in other.iterdir()} == {"chunks": "1"}
+    assert [(main / name).read_text() for name in ("chunks", "group")] == ["2", "closed"]
+    assert {path.name: path.read_text() for path in other.iterdir()} == {"chunks": "1", "group": "closed"}

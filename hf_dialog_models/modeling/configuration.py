@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..remote_code import PointsAtPackage
 from .bilstm import BiLstmEncoderConfig
 
-FORMAT_VERSION = 1
+NEWEST_FORMAT = 2
 
 
 @strict
@@ -29,7 +29,7 @@ class DialogueConfig(PointsAtPackage, PreTrainedConfig):
         window: How many turns away a graph edge may reach. It keeps cost linear in a dialogue's length.
         calibration: For each task, a `shift` added to the logits and a `temperature` that then divides them.
         provenance: The training data, its licence and the scores, for the model card.
-        format_version: The checkpoint format.
+        format_version: The oldest checkpoint format that can hold this model.
     """
 
     sub_configs_defaults: ClassVar = {"encoder_config": SubConfigSpec(AutoConfig, BiLstmEncoderConfig.model_type)}
@@ -47,12 +47,12 @@ class DialogueConfig(PointsAtPackage, PreTrainedConfig):
     window: int = 64
     calibration: dict | None = None
     provenance: dict | None = None
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.format_version > FORMAT_VERSION:
+        if self.format_version > NEWEST_FORMAT:
             raise InputError(
-                f"this checkpoint has format {self.format_version}, and this release reads up to {FORMAT_VERSION}: "
+                f"this checkpoint has format {self.format_version}, and this release reads up to {NEWEST_FORMAT}: "
                 "upgrade hf-dialog-models"
             )
         if self.window < 1 or self.hidden_size < 2 or self.hidden_size % 2:

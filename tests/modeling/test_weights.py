@@ -1,5 +1,7 @@
 """Configs, initialisation and loading: most faults here would be silent."""
 
+import json
+
 import pytest
 import torch
 from huggingface_hub.errors import StrictDataclassError
@@ -105,6 +107,11 @@ def test_a_config_reloads_with_its_encoder_and_with_whole_numbers_for_rates(tmp_
 def test_a_bad_setting_is_named(config_class, options):
     with pytest.raises((InputError, StrictDataclassError), match=next(iter(options))):
         config_class(**options)
+
+
+def test_a_shortcut_is_saved_in_a_format_that_readers_without_it_refuse(tmp_path):
+    MirerConfig(use_shortcut=True).save_pretrained(tmp_path)
+    assert json.loads((tmp_path / "config.json").read_bytes())["format_version"] == 2
 
 
 def test_a_newer_format_is_refused():

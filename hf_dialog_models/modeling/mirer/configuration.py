@@ -46,6 +46,8 @@ class MirerConfig(DialogueConfig):
             raise InputError(f"num_heads ({self.num_heads}) must divide hidden_size ({self.hidden_size})")
         if self.reasoning_steps < 0:
             raise InputError(f"reasoning_steps ({self.reasoning_steps}) must not be negative")
+        if self.use_shortcut:  # A reader of format 1 would drop its weights and give other labels.
+            self.format_version = max(self.format_version, 2)
         super().__post_init__(**kwargs)
 
     @property

@@ -1,6 +1,5 @@
 """Label the conversations of a file, a chunk at a time, on one process or several."""
 
-import atexit
 import sys
 import warnings
 from collections import deque
@@ -18,6 +17,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from ..data.conversation import Conversation
 from ..data.files import ReadOptions, open_conversations
+from ..processes import close_group_at_exit
 from .output import Labelled, Results, check_output, needs_all_scores, open_writer
 
 CHUNK_TURNS = 2_000
@@ -47,7 +47,9 @@ def annotate(
     only the main process reads and writes; each process should load its labellers onto `PartialState().device`.
     """
     top_k = None if needs_all_scores(output) else 1
-    if not join_processes().is_main_process:
+    state = PartialState(cpu=not torch.accelerator.is_available())
+    close_group_at_exit()
+    if not state.is_main_process:
         deque(label_on_all_processes([], partial(label_chunk, load_labellers(), top_k)), maxlen=0)
         return
 
@@ -59,14 +61,6 @@ def annotate(
             advance = partial(progress.advance, progress.add_task("Labelling turns", total=found.turn_count))
             keys = [key for labeller in labellers for key in labeller.output_keys]
             write(Results(Path(source).absolute().name, keys, found.extra_columns, with_notices(labelled, advance)))
-
-
-def join_processes() -> PartialState:
-    """The process group is closed at exit: a gloo thread that outlives Python can abort a process that has finished."""
-    state = PartialState(cpu=not torch.accelerator.is_available())
-    if state.use_distributed:
-        atexit.register(state.destroy_process_group)
-    return state
 
 
 def chunks(conversations: Iterable[Conversation]) -> Iterator[list[Conversation]]:

@@ -8,6 +8,7 @@ from transformers import EarlyStoppingCallback, TrainingArguments, set_seed
 from ..errors import InputError
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.predict import predict_logits
+from ..processes import close_group_at_exit
 from ..starters import load_config, save_starter, starter_names
 from ..tokenization.processor import DialogueProcessor
 from . import run_folder
@@ -25,6 +26,7 @@ from .validation import Validation
 def train(recipe: Recipe) -> dict[str, Any]:
     """Train, or resume, in `output_dir`. Returns the scores by split and task; they are empty off the main process."""
     run, arguments = recipe.run, recipe.training_arguments()
+    close_group_at_exit()
     folder = Path(recipe.training["output_dir"])
     data = RunData(recipe, arguments.device)
     identity = recipe.settings | {"data": data.fingerprint}

@@ -6,6 +6,7 @@ from pathlib import Path
 from safetensors.torch import save_file
 from transformers import Trainer, TrainingArguments
 
+from hf_dialog_models.processes import close_group_at_exit
 from tests.tiny import make_dialogues, tiny_model
 
 MODELS = {"mirer": {}, "ceicg": {"use_addressee": True, "own_emotion_weight": 0.5}}
@@ -35,3 +36,4 @@ if __name__ == "__main__":
             kind, sys.argv[1], per_device_train_batch_size=2, gradient_accumulation_steps=2
         )
         save_file(gradients, Path(sys.argv[1], f"{kind}-{args.process_index}-of-{args.world_size}.safetensors"))
+    close_group_at_exit()

@@ -10,7 +10,7 @@ import torch
 from ..data.corpora import CORPORA
 from ..errors import InputError
 from .distillation import label_gaps
-from .folds import fold
+from .folds import fold, without_threads_of
 from .recipe import Recipe
 from .sources import Record, Source, Split
 
@@ -31,10 +31,13 @@ class RunData:
         self.train, self.validation = [train for train, _ in pairs], [validation for _, validation in pairs]
         self.provenance = [source.provenance for source in self.sources]
 
-        self.train += [self._extra(name) for name in _listed(run.extra_train)]
-        self.train += [
+        extras = [self._extra(name) for name in _listed(run.extra_train)]
+        extras += [
             _without_labels(self._extra(name, act_column="", emotion_column="")) for name in _listed(run.unlabelled)
         ]
+        if run.folds is not None:
+            extras = [without_threads_of(records(self.validation), extra) for extra in extras]
+        self.train += [extra for extra in extras if extra.records]
         if run.teacher:
             self.train, teachers_data = label_gaps(self.train, run.teacher, device)
             self.provenance += teachers_data  # Its licences bind what is learnt from its labels.

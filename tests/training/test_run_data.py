@@ -78,6 +78,11 @@ def test_each_thread_is_validated_on_in_exactly_one_fold(load, tmp_path):
     assert sorted(held_out, key=str) == sorted(dialogues, key=str)
 
 
+def test_extra_data_does_not_bring_a_held_out_fold_back(load, labelled_file):
+    data = load(folds=3, extra_train=str(labelled_file))
+    assert sorted(data.train[1].records, key=str) == sorted(data.train[0].records, key=str)
+
+
 @pytest.mark.parametrize("folds", [0, 1, 500])
 def test_an_impossible_number_of_folds_is_refused(load, folds):
     with pytest.raises(InputError, match="folds must be from 2 to"):

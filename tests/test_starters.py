@@ -43,6 +43,13 @@ def test_a_card_gives_licence_scores_and_weaknesses(name):
     assert all(part in card for part in ("license: cc-by-nc-sa-4.0", "non-commercial", "neutral", "Known weaknesses"))
 
 
+def test_a_card_s_code_runs_and_its_unseen_score_is_the_config_s():
+    card, names = Path(starter("mirer"), "README.md").read_text(), {}
+    exec(re.search(r"```python\n(.*?)```", card, re.DOTALL)[1], names)
+    scores = names["read"].model.config.provenance["scores"]["dailydialog test"]["act"]
+    assert f"| {100 * scores['f1']:.1f} | {100 * scores['unseen_f1']:.1f} |" in card
+
+
 def test_an_angry_customer_is_angry(tag):
     turns = tag(["You sold me a broken phone and now you ignore my emails?!", "Which model is it?"])
     assert (turns[0]["emotion"], turns[1]["emotion"], turns[1]["act"]) == ("anger", "neutral", "question")

@@ -15,7 +15,7 @@ LICENCE_TERMS = {
 }
 
 
-def model_card(config: DialogueConfig, name: str) -> ModelCard:
+def model_card(config: DialogueConfig, name: str, is_starter: bool = False) -> ModelCard:
     provenance = config.provenance or {}
     licences = [source["licence"] for source in provenance.get("data", [])]
     metadata = ModelCardData(
@@ -25,6 +25,5 @@ def model_card(config: DialogueConfig, name: str) -> ModelCard:
         base_model=config.public_encoder_name,
     )
     template = Path(__file__).with_name("card.md.jinja").read_text(encoding="utf-8")
-    return ModelCard.from_template(
-        metadata, template_str=template, config=config, name=name, terms=LICENCE_TERMS, **provenance
-    )
+    fields = {"config": config, "name": name, "is_starter": is_starter, "terms": LICENCE_TERMS}
+    return ModelCard.from_template(metadata, template_str=template, **fields, **provenance)

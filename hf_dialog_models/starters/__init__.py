@@ -15,6 +15,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
 from ..errors import InputError
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.bilstm import BiLstmEncoder, input_table
+from ..modeling.card import model_card
 from ..modeling.configuration import DialogueConfig
 from ..tokenization.processor import DialogueProcessor
 
@@ -38,6 +39,7 @@ def starter(name: str) -> str:
                 with torch.random.fork_rng(devices=[]):
                     model, processor = load_starter(SHIPPED / name)
                 model.save_checkpoint(Path(scratch, name), processor)
+                model_card(model.config, name, is_starter=True).save(Path(scratch, name, "README.md"))
                 Path(scratch, name).rename(folder)
     return str(folder)
 

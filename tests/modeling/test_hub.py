@@ -15,7 +15,7 @@ from transformers import AutoConfig, AutoModel, AutoProcessor, AutoTokenizer
 from hf_dialog_models import DialogueProcessor, InputError, MirerForJointDialogueClassification
 from hf_dialog_models.data.corpora import CORPORA
 from hf_dialog_models.modeling.card import model_card
-from hf_dialog_models.modeling.configuration import FORMAT_VERSION
+from hf_dialog_models.modeling.configuration import NEWEST_FORMAT
 from hf_dialog_models.training.metrics import task_report
 from tests.loopback import serve
 from tests.modeling import hub_journey
@@ -101,8 +101,8 @@ def test_a_checkpoint_names_no_folder_of_this_machine(encoder_folder, tmp_path):
 
 def test_a_later_format_asks_for_an_upgrade(checkpoints, tmp_path):
     config = json.loads((checkpoints["mirer"] / "config.json").read_bytes())
-    assert config["format_version"] == FORMAT_VERSION
-    (tmp_path / "config.json").write_text(json.dumps(config | {"format_version": FORMAT_VERSION + 1}))
+    assert config["format_version"] == 1
+    (tmp_path / "config.json").write_text(json.dumps(config | {"format_version": NEWEST_FORMAT + 1}))
     with pytest.raises(InputError, match="upgrade hf-dialog-models"):
         AutoConfig.from_pretrained(tmp_path)
 
@@ -127,7 +127,7 @@ def test_the_card_has_labels_data_the_strictest_licence_and_scores():
     for expected in (
         "- **act**: inform, question, request",
         "- DailyDialog (Li et al. 2017): cc-by-nc-sa-4.0 (non-commercial",
-        "| chats test | act | 3 | macro | 100.0 | 40.0 |",
+        "| chats test | act | 3 | macro | 100.0 |  | 40.0 |",
         "| chats test | act | a&#124;b 100.0 (2), &lt;c&gt; 100.0 (1) |",
         "Sarcasm.",
     ):

@@ -5,7 +5,7 @@ import shlex
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -33,8 +33,14 @@ class Experiment:
     kept_in: str | None = None
 
     @cached_property
+    def recipe(self) -> Recipe:
+        """Read once, so that editing the file between two seeds cannot mix two recipes in one record."""
+        path, *overrides = shlex.split(self.train)
+        return Recipe.load(path, overrides)
+
+    @property
     def settings(self) -> dict[str, Any]:
-        settings = self._recipe().settings
+        settings = self.recipe.settings
         return {key: value for key, value in settings.items() if value is not None and key != "output_dir"}
 
     def finished_runs(self) -> dict[str, Any]:
@@ -57,17 +63,13 @@ class Experiment:
         if self.needs:
             self.needs.finish(seed=1)
         folder = Path(self.kept_in or RUNS / self.name / f"seed-{seed}")
-        recipe = self._recipe("--seed", str(seed), "--output_dir", folder.as_posix())
+        recipe = replace(self.recipe, training=self.recipe.training | {"seed": seed, "output_dir": folder.as_posix()})
         with FileLock(f"{folder}.training.lock"):
             if not holds_finished(folder, recipe.settings):
                 if not self.kept_in and (folder / RESULTS_FILE).exists():
                     shutil.rmtree(folder)  # Our own scratch folder, from settings that the plan no longer has.
                 train(recipe)
         return folder
-
-    def _recipe(self, *overrides: str) -> Recipe:
-        path, *planned = shlex.split(self.train)
-        return Recipe.load(path, [*planned, *overrides])
 
     def _record(self, seed: int, run: dict[str, Any]) -> None:
         with FileLock(RUNS / f"{self.name}.lock"):
@@ -76,7 +78,9 @@ class Experiment:
                 "seeds": dict(sorted((self.finished_runs() | {str(seed): run}).items())),
             }
             SCORES.mkdir(exist_ok=True)
-            (SCORES / f"{self.name}.json").write_text(json.dumps(record, indent=1) + "\n")
+            draft = RUNS / f"{self.name}.json"  # Other processes read the record, and must not see half of it.
+            draft.write_text(json.dumps(record, indent=1) + "\n")
+            shutil.move(draft, SCORES / draft.name)
 
 
 def load_plan() -> list[Experiment]:

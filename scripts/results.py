@@ -25,7 +25,7 @@ def main(
             raise typer.BadParameter(f"{name!r} is not in the plan, whose tables are {tables}")
         chosen += found
     run_all(chosen, seeds, keep_weights)
-    PAGE.write_text(render(plan), encoding="utf-8")
+    PAGE.write_text(render(load_plan()), encoding="utf-8")  # The plan may have changed meanwhile.
 
 
 if __name__ == "__main__":

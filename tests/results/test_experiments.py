@@ -56,6 +56,15 @@ def test_a_changed_recipe_is_trained_again_and_its_old_scores_go(plan, trained):
     assert (len(trained), list(changed.finished_runs())) == (3, ["1"])
 
 
+def test_editing_a_recipe_between_two_seeds_does_not_mix_them(plan):
+    (experiment,) = plan(a={"train": "tiny.yaml", "seeds": 2})
+    experiment.run(seed=1)
+    recipe = Path("tiny.yaml")
+    recipe.write_text(json.dumps(json.loads(recipe.read_text()) | {"num_train_epochs": 2}))
+    experiment.run(seed=2)
+    assert [run["epochs"] for run in experiment.finished_runs().values()] == [1, 1]
+
+
 def test_a_model_that_is_needed_is_trained_first_and_once(plan, trained):
     parent, child = plan(
         parent={"train": "tiny.yaml", "seeds": 1, "kept_in": "runs/parent"},

@@ -9,7 +9,7 @@ reasoning_steps: 1
 dropout: 0.3
 hinge_weight: 0.01  # Not given in the paper; the best of 0.01, 0.1 and 1 on Mastodon's validation split.
 num_train_epochs: 50
-patience: 10
+patience: null
 per_device_train_batch_size: 16
 learning_rate: 1e-3
 encoder_learning_rate: 1e-3

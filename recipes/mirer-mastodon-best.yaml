@@ -1,5 +1,5 @@
-# Train recipes/mirer-roberta.yaml first. The settings were chosen with --folds 4, and the last epoch is kept,
-# because 96 validation turns are too few to choose one.
+# First train recipes/mirer-roberta.yaml with --bf16 true --seed 1. The settings were chosen with --folds 4, and the
+# last epoch is kept, because 96 validation turns are too few to choose one.
 model: mirer
 dataset: mastodon
 start_from: runs/mirer-roberta

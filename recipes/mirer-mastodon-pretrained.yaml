@@ -6,7 +6,7 @@ hidden_size: 128
 reasoning_steps: 3
 dropout: 0.2
 hinge_weight: 0.01
-num_train_epochs: 10
+num_train_epochs: 20  # Three reasoning steps learn slowly.
 patience: null
 per_device_train_batch_size: 8
 learning_rate: 3e-3

@@ -1,7 +1,7 @@
 # Every run behind docs/results.md, by table. `train` is what follows `hf-dialog train`; `seeds` is 5 unless given.
 mirer:
   mirer-mastodon: {train: recipes/mirer-mastodon.yaml}
-  mirer-dailydialog: {train: recipes/mirer-dailydialog.yaml --bf16 true, seeds: 3}
+  mirer-dailydialog: {train: recipes/mirer-dailydialog.yaml --bf16 true, seeds: 1}
 
 mirer-ablations:
   mirer-no-label-embeddings: {train: recipes/mirer-mastodon.yaml --use_label_embeddings false}
@@ -14,11 +14,13 @@ encoders:
     train: >-
       recipes/mirer-mastodon-pretrained.yaml --bf16 true --encoder google-bert/bert-base-uncased
       --linear_head true --learning_rate 1e-3 --num_train_epochs 5
-  bert-mirer: {train: recipes/mirer-mastodon-pretrained.yaml --bf16 true --encoder google-bert/bert-base-uncased}
+  bert-mirer:
+    train: recipes/mirer-mastodon-pretrained.yaml --bf16 true --encoder google-bert/bert-base-uncased
+    seeds: 3
   roberta-linear:
     train: >-
       recipes/mirer-mastodon-pretrained.yaml --bf16 true --linear_head true --learning_rate 1e-3 --num_train_epochs 5
-  roberta-mirer: {train: recipes/mirer-mastodon-pretrained.yaml --bf16 true}
+  roberta-mirer: {train: recipes/mirer-mastodon-pretrained.yaml --bf16 true, seeds: 3}
 
 ceicg:
   ceicg-meld: {train: recipes/ceicg-meld.yaml --bf16 true}
@@ -62,6 +64,12 @@ mastodon-choices:
       --encoder_learning_rate 1e-4 --num_train_epochs 8 --save_strategy no --load_best_model_at_end false
       --do_predict false --bf16 true
     seeds: 1
+  cv-minilm-three-steps-longer:
+    train: >-
+      recipes/mirer-mastodon-pretrained.yaml --encoder sentence-transformers/all-MiniLM-L6-v2 --folds 4
+      --encoder_learning_rate 1e-4 --num_train_epochs 30 --save_strategy no --load_best_model_at_end false
+      --do_predict false --bf16 true
+    seeds: 1
   cv-minilm-one-step:
     train: >-
       recipes/mirer-mastodon-pretrained.yaml --encoder sentence-transformers/all-MiniLM-L6-v2 --folds 4
@@ -95,8 +103,25 @@ mastodon-choices:
     seeds: 1
   cv-roberta-dialogues:
     train: >-
-      recipes/mirer-mastodon-best.yaml --folds 4 --save_strategy no --do_predict false --bf16 true
-    seeds: 1
+      recipes/mirer-mastodon-best.yaml --folds 4 --num_train_epochs 6 --save_strategy no --do_predict false --bf16 true
+    seeds: 2
+    needs: mirer-roberta
+  cv-roberta-dialogues-longer:
+    train: >-
+      recipes/mirer-mastodon-best.yaml --folds 4 --num_train_epochs 10 --save_strategy no --do_predict false --bf16 true
+    seeds: 2
+    needs: mirer-roberta
+  cv-roberta-dialogues-small-batch:
+    train: >-
+      recipes/mirer-mastodon-best.yaml --folds 4 --per_device_train_batch_size 4 --save_strategy no --do_predict false
+      --bf16 true
+    seeds: 2
+    needs: mirer-roberta
+  cv-roberta-dialogues-low-rate:
+    train: >-
+      recipes/mirer-mastodon-best.yaml --folds 4 --encoder_learning_rate 2e-5 --save_strategy no --do_predict false
+      --bf16 true
+    seeds: 2
     needs: mirer-roberta
 
 forecast-choices:
@@ -115,6 +140,9 @@ forecast-choices:
     train: >-
       recipes/ceicg-meld-best.yaml --encoder FacebookAI/roberta-base --save_strategy best --do_predict false --bf16 true
     seeds: 2
+  meld-starter-no-graph:
+    train: recipes/ceicg-meld-best.yaml --use_graph false --do_predict false --bf16 true
+    seeds: 5
   dailydialog-roberta:
     train: >-
       recipes/ceicg-dailydialog.yaml --patience null --shift_by_prior true --knowledge null --save_strategy best
@@ -137,3 +165,6 @@ forecast-choices:
       --num_train_epochs 14 --learning_rate 2e-3 --save_strategy best --do_predict false --use_addressee true
       --dropout 0.2 --bf16 true
     seeds: 1
+  dailydialog-starter-no-graph:
+    train: recipes/ceicg-dailydialog-best.yaml --use_graph false --do_predict false --bf16 true
+    seeds: 2

@@ -82,6 +82,12 @@ mastodon-choices:
       --encoder_learning_rate 1e-4 --reasoning_steps 1 --num_train_epochs 8 --save_strategy no
       --load_best_model_at_end false --do_predict false --use_shortcut true --bf16 true
     seeds: 1
+  cv-minilm-three-steps-shortcut:
+    train: >-
+      recipes/mirer-mastodon-pretrained.yaml --encoder sentence-transformers/all-MiniLM-L6-v2 --folds 4
+      --encoder_learning_rate 1e-4 --num_train_epochs 8 --save_strategy no --load_best_model_at_end false
+      --do_predict false --use_shortcut true --bf16 true
+    seeds: 1
   cv-modernbert:
     train: >-
       recipes/mirer-mastodon-pretrained.yaml --encoder answerdotai/ModernBERT-base --folds 4
@@ -136,13 +142,8 @@ forecast-choices:
       --label_aliases null --save_strategy best --do_predict false --bf16 true
     seeds: 2
     needs: mirer-roberta
-  meld-starter:
-    train: >-
-      recipes/ceicg-meld-best.yaml --encoder FacebookAI/roberta-base --save_strategy best --do_predict false --bf16 true
-    seeds: 2
   meld-starter-no-graph:
     train: recipes/ceicg-meld-best.yaml --use_graph false --do_predict false --bf16 true
-    seeds: 5
   dailydialog-roberta:
     train: >-
       recipes/ceicg-dailydialog.yaml --patience null --shift_by_prior true --knowledge null --save_strategy best
@@ -158,12 +159,6 @@ forecast-choices:
       recipes/ceicg-dailydialog.yaml --start_from mirer --patience null --shift_by_prior true
       --train_on_every_prefix true --knowledge null --save_strategy best --do_predict false --use_addressee true
       --own_emotion_weight 1 --dropout 0.3 --bf16 true
-    seeds: 1
-  dailydialog-starter:
-    train: >-
-      recipes/ceicg-dailydialog.yaml --start_from mirer --patience null --shift_by_prior true --knowledge null
-      --num_train_epochs 14 --learning_rate 2e-3 --save_strategy best --do_predict false --use_addressee true
-      --dropout 0.2 --bf16 true
     seeds: 1
   dailydialog-starter-no-graph:
     train: recipes/ceicg-dailydialog-best.yaml --use_graph false --do_predict false --bf16 true

@@ -1,6 +1,7 @@
 """The model card, written from what the config records."""
 
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import ModelCard, ModelCardData
 
@@ -25,5 +26,5 @@ def model_card(config: DialogueConfig, name: str, is_starter: bool = False) -> M
         base_model=config.public_encoder_name,
     )
     template = Path(__file__).with_name("card.md.jinja").read_text(encoding="utf-8")
-    fields = {"config": config, "name": name, "is_starter": is_starter, "terms": LICENCE_TERMS}
+    fields: dict[str, Any] = {"config": config, "name": name, "is_starter": is_starter, "terms": LICENCE_TERMS}
     return ModelCard.from_template(metadata, template_str=template, **fields, **provenance)

@@ -38,7 +38,7 @@ class Experiment:
         path, *overrides = shlex.split(self.train)
         return Recipe.load(path, overrides)
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, Any]:
         settings = self.recipe.settings
         return {key: value for key, value in settings.items() if value is not None and key != "output_dir"}

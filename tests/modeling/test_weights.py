@@ -114,6 +114,14 @@ def test_a_shortcut_is_saved_in_a_format_that_readers_without_it_refuse(tmp_path
     assert json.loads((tmp_path / "config.json").read_bytes())["format_version"] == 2
 
 
+def test_a_shortcut_saved_as_format_1_opens_whole(tmp_path):
+    model = mirer(use_shortcut=True)
+    model.save_pretrained(tmp_path)
+    config = tmp_path / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | {"format_version": 1}))
+    assert_close(AutoModel.from_pretrained(tmp_path).state_dict(), model.state_dict())
+
+
 def test_a_newer_format_is_refused():
     with pytest.raises(InputError, match="upgrade"):
         MirerConfig(format_version=99)

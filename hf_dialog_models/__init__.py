@@ -6,10 +6,10 @@ Importing the package registers its Auto classes and pipelines.
 from transformers import AutoConfig, AutoModel, AutoProcessor
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from .data.corpora import load_corpus
+from .core.errors import InputError
+from .corpora import load_corpus
 from .data.files import read_dialogues
 from .data.forecast import forecast_targets
-from .errors import InputError
 from .inference.live import LiveConversation
 from .inference.onnx.modeling import OnnxCeicg, OnnxCeicgConfig, OnnxMirer, OnnxMirerConfig
 from .inference.pipelines import PIPELINES, DialogueClassificationPipeline, EmotionInferencePipeline

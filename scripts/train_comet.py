@@ -4,7 +4,7 @@ import sys
 
 from transformers import HfArgumentParser, Seq2SeqTrainingArguments
 
-from hf_dialog_models.errors import InputError
+from hf_dialog_models.core.errors import InputError
 from hf_dialog_models.training.comet import CometArguments, train_comet
 
 if __name__ == "__main__":

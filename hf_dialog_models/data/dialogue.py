@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 
 from datasets import Dataset, Features, List, Value
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 MAX_TURNS = 100_000
 MAX_TURN_CHARACTERS = 100_000

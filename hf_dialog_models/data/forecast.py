@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 SampleRule = Literal["replies", "replies_after_two", "turns_after_two", "last_turn"]
 

@@ -15,9 +15,9 @@ from accelerate.utils import gather_object
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from ..core.processes import close_group_at_exit
 from ..data.conversation import Conversation
 from ..data.files import ReadOptions, open_conversations
-from ..processes import close_group_at_exit
 from .output import Labelled, Results, check_output, needs_all_scores, open_writer
 
 CHUNK_TURNS = 2_000

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
+from ..core.errors import InputError
 from ..data.dialogue import make_dialogue, turn_values
 from ..data.files.chat import is_silent, parts_text
-from ..errors import InputError
 
 
 def as_dialogues(inputs: Any) -> tuple[Iterator[Any], bool]:

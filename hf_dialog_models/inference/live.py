@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import torch
 
+from ..core.errors import InputError
 from ..data.dialogue import check_text
-from ..errors import InputError
 from ..modeling.predict import encode_turns, with_turn_vectors
 from .pipelines import DialoguePipeline, Record, Turn
 

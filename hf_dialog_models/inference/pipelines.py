@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from transformers import Pipeline
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..modeling.predict import TURNS_AT_ONCE, predict_logits
 from ..starters import load_model
 from ..tokenization.processor import DialogueProcessor

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 RELATIONS = ("xReact", "oReact")  # How the subject of an event feels, and how others do.
 NO_REACTION = "none"

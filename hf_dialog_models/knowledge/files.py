@@ -10,7 +10,7 @@ from typing import Any
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HFValidationError
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 # The files that decide what a model writes. Its card and training logs do not.
 WEIGHT_FILES = "model*.safetensors"

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForSeq2SeqLM, PreTrainedConfig
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .atomic import RELATIONS, join_reactions
 from .cache import ReactionCache
 from .files import find_model

@@ -8,7 +8,7 @@ from typing import Any
 from datasets import Dataset, Features, List, Value
 from datasets.utils import tqdm
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..tokenization.text import normalize_text
 from .atomic import RELATIONS
 from .files import digest

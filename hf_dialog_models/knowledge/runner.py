@@ -8,7 +8,7 @@ import torch
 from safetensors import SafetensorError
 from transformers import AutoTokenizer, BatchEncoding
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..tokenization.batching import length_groups
 
 MAX_UTTERANCE_BYTES = 400  # Events are short. A bound in bytes bounds the tokens too, whatever the tokenizer.

@@ -5,7 +5,7 @@ from dataclasses import MISSING, dataclass, field, fields
 from string import Formatter
 from typing import Any, TypeVar
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 DTYPES = ("float32", "bfloat16", "float16")
 

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..knowledge import Knowledge
 from ..tokenization.collator import NO_LABEL
 from ..tokenization.processor import DialogueProcessor

@@ -10,7 +10,7 @@ from huggingface_hub.errors import StrictDataclassError
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..remote_code import PointsAtPackage
 from .bilstm import BiLstmEncoderConfig
 

@@ -12,7 +12,7 @@ from huggingface_hub import cached_assets_path
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.bilstm import BiLstmEncoder, input_table
 from ..modeling.card import model_card

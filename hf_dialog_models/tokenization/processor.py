@@ -9,10 +9,10 @@ from typing import Any
 from transformers import BatchFeature, PreTrainedTokenizerBase, ProcessorMixin
 from transformers.utils import cached_file
 
+from ..core.errors import InputError
+from ..core.labels import normalize_label
 from ..data.dialogue import make_dialogue, turn_values
-from ..data.files import normalize_label
 from ..data.forecast import forecast_targets, resolve_addressees
-from ..errors import InputError
 from ..remote_code import PointsAtPackage
 from .collator import NO_LABEL, PADDING, DialogueCollator
 from .text import normalize_text

@@ -9,7 +9,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
 from torch import Tensor
 from transformers import PreTrainedTokenizerFast
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .text import normalize_text
 
 

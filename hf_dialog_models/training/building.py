@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer, PreTrainedConfig
 
-from ..data.files import normalize_label
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.labels import normalize_label
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.bilstm import BiLstmEncoder, BiLstmEncoderConfig, input_table
 from ..modeling.configuration import DialogueConfig

@@ -14,7 +14,7 @@ from transformers import (
 )
 from transformers.trainer import TRAINING_ARGS_NAME
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..knowledge.atomic import read_atomic
 from ..knowledge.files import find_atomic
 from ..knowledge.settings import check_template

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import torch
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..modeling.predict import predict_logits
 from ..starters import load_model
 from .sources import Split

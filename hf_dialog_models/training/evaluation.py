@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.predict import predict_logits
 from ..tokenization.collator import NO_LABEL

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sklearn.model_selection import GroupKFold
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .sources import Record, Split
 
 

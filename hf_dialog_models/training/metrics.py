@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 AVERAGES = ("macro", "weighted", "harmonic", "polar")
 CALIBRATION_BINS = 15

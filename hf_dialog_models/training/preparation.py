@@ -13,7 +13,7 @@ from huggingface_hub import cached_assets_path
 from safetensors.torch import load_file, save_file
 from tqdm.auto import tqdm
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..knowledge import Knowledge
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.predict import TURNS_AT_ONCE, encode_turns, with_turn_vectors

@@ -14,8 +14,8 @@ from huggingface_hub.dataclasses import strict
 from huggingface_hub.errors import StrictDataclassError
 from transformers import PreTrainedConfig, TrainingArguments
 
+from ..core.errors import InputError
 from ..data.files import ReadOptions
-from ..errors import InputError
 from ..modeling.ceicg.modeling import CeicgForEmotionInference
 from ..modeling.mirer.modeling import MirerForJointDialogueClassification
 from ..starters import load_config

@@ -5,10 +5,10 @@ from typing import Any
 
 from transformers import EarlyStoppingCallback, TrainingArguments, set_seed
 
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.processes import close_group_at_exit
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.predict import predict_logits
-from ..processes import close_group_at_exit
 from ..starters import load_config, save_starter, starter_names
 from ..tokenization.processor import DialogueProcessor
 from . import run_folder

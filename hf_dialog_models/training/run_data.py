@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import torch
 
-from ..data.corpora import CORPORA
-from ..errors import InputError
+from ..core.errors import InputError
+from ..corpora import CORPORA
 from .distillation import label_gaps
 from .folds import fold, without_threads_of
 from .recipe import Recipe

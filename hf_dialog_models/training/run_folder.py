@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 RUN_FILE = "run.json"
 RESULTS_FILE = "results.json"

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ..data.corpora import CORPORA, load_corpus
+from ..core.errors import InputError
+from ..corpora import CORPORA, load_corpus
 from ..data.files import read_dialogues
 from ..data.forecast import SampleRule, forecast_targets
-from ..errors import InputError
 
 Record = dict[str, Any]
 VALIDATION_SHARE = 0.15

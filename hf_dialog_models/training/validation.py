@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from transformers import EvalPrediction
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..tokenization.collator import NO_LABEL
 from .evaluation import class_counts, gold_labels, score
 from .metrics import f1_score

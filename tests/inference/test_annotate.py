@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hf_dialog_models.errors import InputError
+from hf_dialog_models.core.errors import InputError
 from hf_dialog_models.inference.annotate import CHUNK_TURNS, annotate
 from tests.inference.output.fakes import EMOTIONS, WINDOW, WordLabeller
 

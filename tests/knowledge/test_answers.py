@@ -8,7 +8,7 @@ from datasets import Dataset
 from sklearn.metrics.pairwise import cosine_similarity
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, pipeline
 
-from hf_dialog_models.errors import InputError
+from hf_dialog_models.core.errors import InputError
 from hf_dialog_models.knowledge import Knowledge
 from hf_dialog_models.knowledge.atomic import join_reactions
 from tests.knowledge.tiny import EVENTS, WORDS

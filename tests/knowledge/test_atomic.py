@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hf_dialog_models.errors import InputError
+from hf_dialog_models.core.errors import InputError
 from hf_dialog_models.knowledge.atomic import join_reactions, read_atomic
 
 EXPECTED = {'PersonX says "hi", twice': {"xReact": ["shy", "glad", "shy"], "oReact": ["none"]}}

@@ -13,7 +13,7 @@ from huggingface_hub import ModelCard
 from transformers import AutoConfig, AutoModel, AutoProcessor, AutoTokenizer
 
 from hf_dialog_models import DialogueProcessor, InputError, MirerForJointDialogueClassification
-from hf_dialog_models.data.corpora import CORPORA
+from hf_dialog_models.corpora import CORPORA
 from hf_dialog_models.modeling.card import model_card
 from hf_dialog_models.modeling.configuration import NEWEST_FORMAT
 from hf_dialog_models.training.metrics import task_report

@@ -6,7 +6,7 @@ from pathlib import Path
 from safetensors.torch import save_file
 from transformers import Trainer, TrainingArguments
 
-from hf_dialog_models.processes import close_group_at_exit
+from hf_dialog_models.core.processes import close_group_at_exit
 from tests.tiny import make_dialogues, tiny_model
 
 MODELS = {"mirer": {}, "ceicg": {"use_addressee": True, "own_emotion_weight": 0.5}}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from transformers import AutoModelForSeq2SeqLM
 
-from hf_dialog_models.errors import InputError
+from hf_dialog_models.core.errors import InputError
 from hf_dialog_models.knowledge import Knowledge
 from hf_dialog_models.training.comet import CometArguments, split_examples
 from tests.knowledge.tiny import EVENTS, TRIPLES, write_atomic, write_comet

@@ -1,6 +1,5 @@
 """People's own files to conversations: each format yields `Turn`s, and a `Spool` checks and groups them."""
 
-from .cells import normalize_label
 from .formats import FORMATS
 from .options import ReadOptions
 from .reading import folder_would_read, open_conversations, read_dialogues
@@ -11,7 +10,6 @@ __all__ = [
     "ReadOptions",
     "Spool",
     "folder_would_read",
-    "normalize_label",
     "open_conversations",
     "read_dialogues",
 ]

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, groupby, islice
 
-from ...errors import InputError
+from ...core.errors import InputError
 from .cells import as_name
 from .rows import SAMPLE_ROWS
 from .source import Source

@@ -1,16 +1,11 @@
 """A cell's value as text, a name, a label, a turn number or JSON."""
 
 import math
-import re
 import unicodedata
 from datetime import date, time
-from functools import lru_cache
 from typing import Any
 
-from ...errors import InputError
-
-# How R, pandas, SQL and Excel write a gap. "NA" is one only in capitals, because "na" is a Switchboard act.
-MISSING_LABELS = {"", "n/a", "#n/a", "nan", "null"}
+from ...core.errors import InputError
 
 
 def as_text(value: Any, place: str) -> str:
@@ -26,14 +21,6 @@ def as_text(value: Any, place: str) -> str:
 def as_name(value: Any, place: str) -> str | None:
     """A speaker or an id, without the differences that nobody can see."""
     return " ".join(unicodedata.normalize("NFC", as_text(value, place)).split()) or None
-
-
-@lru_cache(maxsize=1024)
-def normalize_label(label: str) -> str | None:
-    """One spelling for "Joy", " joy" and "JOY.", the same in every file; `None` for a gap."""
-    label = " ".join(unicodedata.normalize("NFKC", label).split())
-    spelling = re.sub(r"(?<=\w)(\.0)*\.?$", "", unicodedata.normalize("NFKC", label.lower()))
-    return None if label == "NA" or spelling in MISSING_LABELS else spelling
 
 
 def as_number(value: Any) -> float | None:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
-from ...errors import InputError
+from ...core.errors import InputError
 from .options import ReadOptions
 
 THREADS = ("conversation", "conv", "convo", "dialogue", "dialog", "chat", "thread", "session")

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
-from ...errors import InputError
+from ...core.errors import InputError
 from .grid import Line, read_grid
 from .header import Header, find_header, width
 from .source import Source

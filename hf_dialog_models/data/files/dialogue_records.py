@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ...errors import InputError
+from ...core.errors import InputError
 from .cells import as_name
 from .chat import spoken_messages
 from .columns import FALLBACK_NAMES, ROLES, USUAL_NAMES, candidates, find_column, name_key, require_named_columns

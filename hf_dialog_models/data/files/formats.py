@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from ...errors import InputError
+from ...core.errors import InputError
 from .captions import read_captions
 from .delimited import find_separator, read_delimited
 from .json_stream import read_json

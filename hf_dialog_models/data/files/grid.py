@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from ...errors import InputError
+from ...core.errors import InputError
 from .cells import is_blank
 from .chat import spoken_messages
 from .columns import candidates, missing_column

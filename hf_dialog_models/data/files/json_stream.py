@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from ...errors import InputError
+from ...core.errors import InputError
 from .dialogue_records import Record
 from .records import read_records
 from .source import MAX_RECORD_CHARACTERS, Source

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pyarrow
 from pyarrow.parquet import ParquetFile
 
-from ...errors import InputError
+from ...core.errors import InputError
 from .cells import as_json
 from .dialogue_records import Record
 from .records import read_records

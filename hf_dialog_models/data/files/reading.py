@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from datasets import Dataset
 
-from ...errors import InputError
+from ...core.errors import InputError
 from ..dialogue import to_dataset
 from .formats import SUFFIXES, read_turns
 from .options import ReadOptions

@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from ...errors import InputError
-from .cells import as_name, as_number, as_text, is_blank, normalize_label
+from ...core.errors import InputError
+from ...core.labels import normalize_label
+from .cells import as_name, as_number, as_text, is_blank
 from .columns import FALLBACK_NAMES, ROLES, find_column, missing_column, name_key, require_named_columns
 from .options import ReadOptions
 from .source import Source

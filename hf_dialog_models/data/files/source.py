@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
 
-from ...errors import InputError
+from ...core.errors import InputError
 from .chosen_columns import ChosenColumns
 from .options import ReadOptions
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError
+from ...core.errors import InputError
 from ..conversation import Conversation
 from ..dialogue import MAX_TURN_CHARACTERS, MAX_TURNS, make_dialogue
 from .cells import as_name

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 
-from ...errors import InputError
+from ...core.errors import InputError
 from ..dialogue import MAX_TURN_CHARACTERS
 from .cells import as_name
 from .source import Source

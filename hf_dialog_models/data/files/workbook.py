@@ -6,7 +6,7 @@ from typing import Any
 from zipfile import BadZipFile
 from zlib import error as ZlibError
 
-from ...errors import InputError
+from ...core.errors import InputError
 from .cells import as_json, is_blank
 from .grid import Line, read_grid
 from .header import find_header

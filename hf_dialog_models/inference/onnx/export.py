@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ...errors import InputError
+from ...core.drafts import draft_of
+from ...core.errors import InputError
 from ...modeling.base import DialoguePreTrainedModel
 from ...tokenization.processor import DialogueProcessor
-from ..drafts import draft_of
 from .modeling import ENCODER_FILE, HEAD_FILE, OnnxCeicg, OnnxCeicgConfig, OnnxDialogueModel, OnnxMirer, OnnxMirerConfig
 from .quantization import quantize
 from .session import import_extra

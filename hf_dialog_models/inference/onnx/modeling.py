@@ -12,7 +12,7 @@ from torch.utils._pytree import keystr, tree_leaves_with_path
 from transformers import AutoConfig
 from transformers.utils import cached_file
 
-from ...errors import InputError
+from ...core.errors import InputError
 from ...modeling.base import DialoguePreTrainedModel
 from ...modeling.ceicg.configuration import CeicgConfig
 from ...modeling.configuration import DialogueConfig

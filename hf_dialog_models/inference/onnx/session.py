@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ...errors import InputError
+from ...core.errors import InputError
 
 
 def import_extra(module: str) -> Any:

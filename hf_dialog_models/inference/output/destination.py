@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from ...core.drafts import draft_of
+from ...core.errors import InputError
 from ...data.files import folder_would_read
-from ...errors import InputError
-from ..drafts import draft_of
 from .csv import write_csv
 from .json_lines import print_json_lines, write_json_lines
 from .parquet import write_parquet

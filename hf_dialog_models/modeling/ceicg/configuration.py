@@ -4,7 +4,7 @@ from typing import Any
 
 from huggingface_hub.dataclasses import strict
 
-from ...errors import InputError
+from ...core.errors import InputError
 from ..configuration import DialogueConfig
 
 KNOWLEDGE_PATHS = ("query", "generation")

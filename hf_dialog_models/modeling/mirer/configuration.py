@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Literal
 
 from huggingface_hub.dataclasses import strict
 
-from ...errors import InputError
+from ...core.errors import InputError
 from ..configuration import DialogueConfig
 
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import ModelOutput, can_return_tuple
 
-from ...errors import InputError
+from ...core.errors import InputError
 from ...tokenization.collator import NO_LABEL
 from ...tokenization.processor import label_column
 from ..base import DialoguePreTrainedModel, gold_log_probabilities, per_label

@@ -1,7 +1,7 @@
 import pytest
 
+from hf_dialog_models.core.errors import InputError
 from hf_dialog_models.data.files import ReadOptions, open_conversations
-from hf_dialog_models.errors import InputError
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hf_dialog_models.data.files import normalize_label
+from hf_dialog_models.core.labels import normalize_label
 
 pieces = st.sampled_from(["Null", "N/a", "NA", "nAn", "#", ".", ".0", "1", " "]) | st.text(max_size=2)
 

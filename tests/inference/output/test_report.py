@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from hf_dialog_models.inference.output.polarity import polarity
+from hf_dialog_models.core.polarity import polarity
 from hf_dialog_models.inference.output.report import write_report
 from tests.inference.output.fakes import ACTS, EMOTIONS, WINDOW, WordLabeller, make_results
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader
 
-from ..polarity import polarity
+from ....core.polarity import polarity
 from ..results import Labelled, Results
 from ..rows import text_or_json
 

@@ -6,8 +6,8 @@ from zipfile import BadZipFile
 
 from datasets import DatasetDict
 
-from ...errors import InputError
-from ..dialogue import Dialogue, to_dataset
+from ..core.errors import InputError
+from ..data.dialogue import Dialogue, to_dataset
 from .corpus import Corpus
 from .dailydialog import DAILYDIALOG
 from .download import download

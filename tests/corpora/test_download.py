@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from hf_dialog_models import InputError, load_corpus
-from hf_dialog_models.data.corpora import CORPORA
-from hf_dialog_models.data.corpora.download import content_hash
+from hf_dialog_models.corpora import CORPORA
+from hf_dialog_models.corpora.download import content_hash
 from tests.loopback import serve
 
 CONTENT = b"0 +_H hello there\n"

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..dialogue import Dialogue
-from ..forecast import SampleRule
+from ..data.dialogue import Dialogue
+from ..data.forecast import SampleRule
 
 
 @dataclass(frozen=True)

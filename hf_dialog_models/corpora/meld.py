@@ -4,7 +4,7 @@ import csv
 from itertools import groupby
 from pathlib import Path
 
-from ..dialogue import Dialogue, make_dialogue
+from ..data.dialogue import Dialogue, make_dialogue
 from .corpus import Corpus
 
 SPLITS = {"train": "train", "dev": "validation", "test": "test"}

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from ..dialogue import Dialogue, make_dialogue
+from ..data.dialogue import Dialogue, make_dialogue
 from .corpus import Corpus
 
 

@@ -10,8 +10,8 @@ import pytest
 from sklearn.metrics import f1_score
 
 from hf_dialog_models import forecast_targets, load_corpus
-from hf_dialog_models.data.corpora import CORPORA
-from hf_dialog_models.data.corpora.download import content_hash
+from hf_dialog_models.corpora import CORPORA
+from hf_dialog_models.corpora.download import content_hash
 
 pytestmark = pytest.mark.skipif(not os.environ.get("HF_DIALOG_DATA"), reason="HF_DIALOG_DATA is not set")
 

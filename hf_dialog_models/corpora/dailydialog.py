@@ -3,7 +3,7 @@
 import zipfile
 from pathlib import Path
 
-from ..dialogue import Dialogue, make_dialogue
+from ..data.dialogue import Dialogue, make_dialogue
 from .corpus import Corpus
 
 ACTS = dict(zip("1234", ("inform", "question", "directive", "commissive"), strict=True))

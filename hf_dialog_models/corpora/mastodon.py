@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from ...errors import InputError
-from ..dialogue import Dialogue, make_dialogue
+from ..core.errors import InputError
+from ..data.dialogue import Dialogue, make_dialogue
 from .corpus import Corpus
 
 SENTIMENTS = {"+": "positive", "-": "negative", "*": "neutral"}

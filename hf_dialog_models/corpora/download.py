@@ -10,7 +10,7 @@ from urllib.request import urlopen
 
 from huggingface_hub import cached_assets_path
 
-from ...errors import InputError
+from ..core.errors import InputError
 from .corpus import Corpus
 
 

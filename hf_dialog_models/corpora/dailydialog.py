@@ -3,8 +3,7 @@
 import zipfile
 from pathlib import Path
 
-from ..data.dialogue import Dialogue, make_dialogue
-from .corpus import Corpus
+from .corpus import Corpus, Dialogues
 
 ACTS = dict(zip("1234", ("inform", "question", "directive", "commissive"), strict=True))
 EMOTIONS = dict(
@@ -12,8 +11,8 @@ EMOTIONS = dict(
 )
 
 
-def read(path: Path) -> dict[str, list[Dialogue]]:
-    split, dialogues = path.stem, []
+def read(path: Path) -> Dialogues:
+    split = path.stem
     with zipfile.ZipFile(path) as archive:
         texts, acts, emotions = (
             archive.read(f"{split}/dialogues_{kind}{split}.txt").decode().strip().split("\n")
@@ -26,8 +25,7 @@ def read(path: Path) -> dict[str, list[Dialogue]]:
         if len(act_codes.split()) == len(utterances):
             record["acts"] = [ACTS[code] for code in act_codes.split()]
             record["emotions"] = [EMOTIONS[code] for code in emotion_codes.split()]
-        dialogues.append(make_dialogue(record, f"{path}, line {index + 1}"))
-    return {split: dialogues}
+        yield split, record
 
 
 DAILYDIALOG = Corpus(
@@ -41,6 +39,7 @@ DAILYDIALOG = Corpus(
         "test.zip": "5052df0725d651db90b3ee6699ec37829f3492fec297573fa3370fd350b6ae29",
     },
     read=read,
+    files_are_splits=True,
     scoring={"act": "macro", "emotion": "macro"},
     forecast_samples="last_turn",
 )

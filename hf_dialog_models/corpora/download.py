@@ -2,35 +2,37 @@
 
 import hashlib
 import io
-import tempfile
 import zipfile
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
-from huggingface_hub import cached_assets_path
-
+from ..core.drafts import draft_of
 from ..core.errors import InputError
 from .corpus import Corpus
+from .storage import cache_folder
 
 
 def download(corpus: Corpus) -> Path:
     """The folder with the corpus's files. A file appears there only whole and checked."""
-    folder = cached_assets_path("hf-dialog-models", "corpora", corpus.name)
+    folder = cache_folder(corpus.name)
     for name, expected in corpus.files.items():
         if (folder / name).exists():
             continue
-        url = f"{corpus.url}/{name}"
+        url = corpus.address(name)
         try:
             with urlopen(url, timeout=60) as response:
                 content = response.read()
         except (OSError, HTTPException) as error:
             raise InputError(f"{url}: {error}; or set HF_DIALOG_DATA to a folder with {corpus.name}/{name}") from error
-        if expected is not None and (found := content_hash(content)) != expected:
+        if expected is not None and expected not in (
+            found := hashlib.sha256(content).hexdigest(),
+            content_hash(content),
+        ):
             raise InputError(f"{url}: the SHA-256 is {found}, not {expected}")
-        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as partial:
-            partial.write(content)
-        Path(partial.name).replace(folder / name)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with draft_of(folder / name) as draft:
+            draft.write_bytes(content)
     return folder
 
 

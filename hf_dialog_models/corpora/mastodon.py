@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..data.dialogue import Dialogue, make_dialogue
-from .corpus import Corpus
+from .corpus import Corpus, Dialogues
+from .parsing import Turn, dialogue
 
 SENTIMENTS = {"+": "positive", "-": "negative", "*": "neutral"}
 # The files do not explain the letters: the names are our reading.
@@ -31,23 +31,20 @@ LINE = re.compile(rf"(\d+) ([-+*])_([{''.join(ACTS)}]) ?(.*)")
 VALIDATION = {12, 15, 16, 17, 49, 53, 63, 72, 79, 81, 103, 110, 117, 118, 138, 144, 164, 166, 192, 211, 214, 236, 245, 253, 259}  # fmt: skip  # noqa: E501
 
 
-def read(path: Path) -> dict[str, list[Dialogue]]:
+def read(path: Path) -> Dialogues:
     source = "train" if "train" in path.name else "test"
-    threads: list[list[tuple[str, str, str]]] = []
+    threads: list[list[Turn]] = []
     for number, line in enumerate(path.read_text(encoding="utf-8").rstrip().split("\n"), start=1):
         if not (match := LINE.fullmatch(line)):
             raise InputError(f"{path}, line {number}: expected '<position> <sentiment>_<act> <text>'")
         position, sentiment, act, text = match.groups()
         if position == "0" or not threads:
             threads.append([])
-        threads[-1].append((text.strip(), ACTS[act], SENTIMENTS[sentiment]))
+        threads[-1].append(Turn(text.strip(), "AB"[len(threads[-1]) % 2], ACTS[act], SENTIMENTS[sentiment]))
 
-    splits: dict[str, list[Dialogue]] = {}
     for index, turns in enumerate(threads):
-        record = dict(zip(("utterances", "acts", "emotions"), zip(*turns, strict=True), strict=True))
         split = "validation" if source == "train" and index in VALIDATION else source
-        splits.setdefault(split, []).append(make_dialogue({"id": f"{source}-{index}", **record}, str(path)))
-    return splits
+        yield split, dialogue(f"{source}-{index}", turns)
 
 
 MASTODON = Corpus(
@@ -60,5 +57,6 @@ MASTODON = Corpus(
         "datatestJoint.txt": "a2eb6dc51e35b766ef29105d34946cea0504783204aa4f0456e8e73f4592eb0d",
     },
     read=read,
+    files_are_splits=True,
     scoring={"act": "harmonic", "emotion": "polar"},
 )

@@ -1,27 +1,23 @@
 """MELD: scenes from Friends, with up to nine speakers and their emotions."""
 
-import csv
 from itertools import groupby
 from pathlib import Path
 
-from ..data.dialogue import Dialogue, make_dialogue
-from .corpus import Corpus
+from .corpus import Corpus, Dialogues
+from .parsing import csv_rows, named_split
 
-SPLITS = {"train": "train", "dev": "validation", "test": "test"}
 COLUMNS = {"utterances": "Utterance", "speakers": "Speaker", "emotions": "Emotion"}
 # Older copies hold Windows punctuation as control characters.
 PUNCTUATION = {code: bytes([code]).decode("cp1252") for code in (0x85, 0x91, 0x92, 0x93, 0x94, 0x96, 0x97)}
 
 
-def read(path: Path) -> dict[str, list[Dialogue]]:
-    split, dialogues = SPLITS[path.name.partition("_")[0]], []
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = sorted(csv.DictReader(file), key=lambda row: (int(row["Dialogue_ID"]), int(row["Utterance_ID"])))
+def read(path: Path) -> Dialogues:
+    split = named_split(path.name)
+    rows = sorted(csv_rows(path), key=lambda row: (int(row["Dialogue_ID"]), int(row["Utterance_ID"])))
     for number, group in groupby(rows, key=lambda row: row["Dialogue_ID"]):
         turns = list(group)
         record = {key: [turn[column].translate(PUNCTUATION) for turn in turns] for key, column in COLUMNS.items()}
-        dialogues.append(make_dialogue({"id": f"{split}-{number}", **record}, f"{path}, dialogue {number}"))
-    return {split: dialogues}
+        yield split, {"id": f"{split}-{number}", **record}
 
 
 MELD = Corpus(
@@ -35,6 +31,7 @@ MELD = Corpus(
         "test_sent_emo.csv": "8d37103938f7067600839fe29d5a114a6cd1bcdafb75bec101e06464c5006888",
     },
     read=read,
+    files_are_splits=True,
     scoring={"emotion": "weighted"},
     forecast_samples="replies_after_two",
 )

@@ -3,12 +3,10 @@
 import json
 from pathlib import Path
 
-from ..data.dialogue import Dialogue, make_dialogue
-from .corpus import Corpus
+from .corpus import Corpus, Dialogues
 
 
-def read(path: Path) -> dict[str, list[Dialogue]]:
-    dialogues = []
+def read(path: Path) -> Dialogues:
     for name, conversation in json.loads(path.read_bytes()).items():
         turns = conversation["content"]
         record = {
@@ -17,8 +15,7 @@ def read(path: Path) -> dict[str, list[Dialogue]]:
             "speakers": [turn["agent"] for turn in turns],
             "emotions": [turn["sentiment"].lower() for turn in turns],
         }
-        dialogues.append(make_dialogue(record, f"{path}, {name}"))
-    return {path.stem: dialogues}
+        yield path.stem, record
 
 
 TOPICAL_CHAT = Corpus(
@@ -34,6 +31,7 @@ TOPICAL_CHAT = Corpus(
         "test_rare.json": None,
     },
     read=read,
+    files_are_splits=True,
     scoring={"emotion": "weighted"},
     forecast_samples="turns_after_two",
     split_names={"validation": "valid_freq", "test": "test_freq"},

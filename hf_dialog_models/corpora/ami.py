@@ -9,7 +9,7 @@ from .corpus import Corpus, Dialogues, checksums, github
 from .parsing import Turn, dialogue, untokenize
 from .starter_labels import either, label_map
 
-ID = "{http://nite.sourceforge.net/}id"
+ID, CHILD, POINTER = ("{http://nite.sourceforge.net/}" + name for name in ("id", "child", "pointer"))
 SPLITS = {"training": "train", "development": "validation", "unseen": "test"}
 ASSESSMENT = "ami_da_9"
 ACTS = label_map(
@@ -48,7 +48,7 @@ def _units(path: Path, replies: dict[str | None, str]) -> Iterator[tuple[float, 
     places = {token.attrib[ID]: place for place, token in enumerate(tokens)}
     start = 0.0
     for unit in parse(path).iter("dact"):
-        ends = [places[name] for child in unit.iterfind("{*}child") for name in _targets(child)]
+        ends = [places[name] for child in unit.findall(CHILD) for name in _targets(child)]
         span = tokens[ends[0] : ends[-1] + 1] if ends else []
         if words := [token.text for token in span if token.tag == "w" and token.text]:
             start = float(span[0].get("starttime", start))
@@ -62,7 +62,7 @@ def _targets(link: Element) -> list[str]:
 
 
 def _pointers(element: Element) -> dict[str, str]:
-    return {pointer.attrib["role"]: _targets(pointer)[0] for pointer in element.iterfind("{*}pointer")}
+    return {pointer.attrib["role"]: _targets(pointer)[0] for pointer in element.findall(POINTER)}
 
 
 AMI = Corpus(

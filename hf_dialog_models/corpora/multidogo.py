@@ -25,12 +25,13 @@ TASK = either("request", "question")  # any other intent
 def read(path: Path) -> Dialogues:
     rows = sorted(csv_rows(path, "\t"), key=lambda row: (row["conversationId"], float(row["turnNumber"])))
     for name, group in groupby(rows, key=lambda row: row["conversationId"]):
-        turns = (Turn(row["utterance"].strip(), CUSTOMER, _act(row["intent"])) for row in group)
+        turns = (_turn(row["utterance"].strip(), row["intent"]) for row in group)
         yield named_split(path.name), dialogue(f"{path.parent.name}-{name}", turns)
 
 
-def _act(intents: str) -> str | None:
-    return main_act(ACTS.get(intent, TASK) for intent in intents.split("<div>"))
+def _turn(text: str, intents: str) -> Turn:
+    act = main_act(ACTS.get(intent, TASK) for intent in intents.split("<div>"))
+    return Turn(text, CUSTOMER, act if text else None)  # A few turns have lost their text.
 
 
 MULTIDOGO = Corpus(

@@ -41,5 +41,5 @@ def csv_rows(path: Path, delimiter: str = ",", header: Sequence[str] | None = No
 
 
 def untokenize(text: str) -> str:
-    """Close the gaps that a tokenizer left: "I ca n't ." becomes "I can't."."""
+    """Close the gaps that a tokenizer left: "I ca n't , sorry" becomes "I can't, sorry"."""
     return re.sub(r" (?=[.,?!:;%)]+(?: |$)|(?i:n't|'(?:s|m|d|re|ve|ll))\b)|(?<=\() ", "", " ".join(text.split()))

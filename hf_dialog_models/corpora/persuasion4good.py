@@ -33,7 +33,8 @@ ACTS = label_map(
 
 
 def read(path: Path) -> Dialogues:
-    for name, rows in groupby(pd.read_excel(path, keep_default_na=False).to_dict("records"), key=itemgetter("B2")):
+    sentences = pd.read_excel(path, engine="openpyxl", keep_default_na=False).to_dict("records")
+    for name, rows in groupby(sentences, key=itemgetter("B2")):
         turns = []
         for (_, role), group in groupby(rows, key=itemgetter("Turn", "B4")):
             speaker, column = ROLES[role]

@@ -1,12 +1,12 @@
-"""Each corpus's layout and the quirks of its older releases, on made-up files."""
+"""Each benchmark corpus's layout and the quirks of its older releases, on made-up files."""
 
 import json
 import zipfile
 
 import pytest
+from datasets import List, Value
 
 from hf_dialog_models import InputError, load_corpus
-from hf_dialog_models.data.dialogue import FEATURES
 
 MELD_HEADER = "Sr No.,Utterance,Speaker,Emotion,Sentiment,Dialogue_ID,Utterance_ID\n"
 
@@ -31,7 +31,8 @@ def load(tmp_path):
 
 def test_dailydialog(load):
     corpus = load("dailydialog/train.zip", ["Tea ? __eou__ I ’ d love some . __eou__\n", "2 4 \n", "0 4 \n"])
-    assert corpus["train"].features == FEATURES
+    lists = dict.fromkeys(("utterances", "speakers", "acts", "emotions"), List(Value("string")))
+    assert corpus["train"].features == {"id": Value("string"), **lists}
     assert corpus["train"].to_list() == [
         {
             "id": "train-0",
@@ -85,7 +86,7 @@ def test_topical_chat(load):
         ("meld/dev_sent_emo.csv", "<html>\nNot found\n", r"dev_sent_emo\.csv: is damaged"),
         ("topical_chat/train.json", '{"t_1": {"cont', r"train\.json: is damaged"),
         ("meld/notes.txt", "", "found none of train_sent_emo.csv"),
-        ("melt/dev_sent_emo.csv", "", "unknown corpus 'melt'; choose from dailydialog"),
+        ("melt/dev_sent_emo.csv", "", "unknown corpus 'melt'; choose from .*meld"),
     ],
 )
 def test_a_bad_file_is_named(load, file, content, message):

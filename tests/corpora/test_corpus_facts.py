@@ -10,8 +10,10 @@ import pytest
 from sklearn.metrics import f1_score
 
 from hf_dialog_models import forecast_targets, load_corpus
-from hf_dialog_models.corpora import CORPORA
-from hf_dialog_models.corpora.download import content_hash
+from hf_dialog_models.corpora import CORPORA, goemotions
+from hf_dialog_models.corpora.download import hashes
+from hf_dialog_models.corpora.starter_labels import ACTS, EMOTIONS
+from hf_dialog_models.corpora.storage import find
 
 pytestmark = pytest.mark.skipif(not os.environ.get("HF_DIALOG_DATA"), reason="HF_DIALOG_DATA is not set")
 
@@ -19,6 +21,10 @@ pytestmark = pytest.mark.skipif(not os.environ.get("HF_DIALOG_DATA"), reason="HF
 @cache
 def splits(name):
     return {split: dialogues.to_list() for split, dialogues in load_corpus(name).items()}
+
+
+def folder_of(name):
+    return find(CORPORA[name], Path(os.environ["HF_DIALOG_DATA"]))
 
 
 def labels(dialogues, column):
@@ -47,9 +53,73 @@ def test_split_sizes(name, sizes):
 
 @pytest.mark.parametrize("name", CORPORA)
 def test_a_download_of_these_files_would_pass_its_check(name):
-    expected = {file: digest for file, digest in CORPORA[name].files.items() if digest}
-    folder = Path(os.environ["HF_DIALOG_DATA"], name)
-    assert {file: content_hash((folder / file).read_bytes()) for file in expected} == expected
+    folder = folder_of(name)
+    for file, digest in CORPORA[name].files.items():
+        assert digest is None or digest in hashes((folder / file).read_bytes()), file
+
+
+@pytest.mark.parametrize(
+    ("name", "dialogues", "turns"),
+    [  # By split, or in all, or None where no figure is published.
+        ("ami", [98 + 1, 20, 20], 117_915 - 7_120),  # one meeting has no split, and some acts have no words
+        ("casino", [900, 30, 100], None),
+        ("clinc150", [15_100, 3_100, 5_500], 22_500 + 1_200),
+        ("conture", 119, None),
+        ("convabuse", [2_501 - 1, 831, 853], None),  # one row has no text
+        ("cped", [934], 11_137),
+        ("dbdc3", [415, 200 + 150], None),
+        ("goemotions", [43_410, 5_426, 5_427], None),
+        ("mrda", [12, 12], [16_433, 16_702]),
+        ("multidogo", 14_147, 116_597),
+        ("multiwoz", [999, 1_000], [14_730, 14_744]),
+        ("nlupp", 3_080, 3_080),
+        ("persuasion4good", 300, None),
+        ("swda", [21, 19], [3_272, 4_078]),
+        ("swedish_speech_acts", [2_232, 2_435], None),
+        ("tatoeba_manythings", 9 * 3_000 + 2_979, None),
+    ],
+)
+def test_a_mapped_corpus_has_its_size_distinct_ids_and_the_starters_labels(name, dialogues, turns):
+    corpus = load_corpus(name)
+
+    def column(key):
+        return [value for split in corpus.values() for value in split.data[key].to_pylist()]
+
+    sizes = [len(split) for split in corpus.values()]
+    lengths = [len(split.data["utterances"].combine_chunks().values) for split in corpus.values()]
+    assert dialogues in (sizes, sum(sizes))
+    assert turns in (None, lengths, sum(lengths))
+    assert len(set(column("id"))) == sum(sizes)
+    for key, allowed in (("acts", ACTS), ("emotions", EMOTIONS)):
+        used = {label for dialogue in column(key) for label in dialogue if label}
+        assert {part for label in used for part in label.split("|")} <= set(allowed)
+
+
+def test_goemotions_numbers_are_those_of_its_own_list():
+    folder = folder_of("goemotions")
+    assert (folder / "data/original/labels.txt").read_text().split() == goemotions.NAMES
+
+
+@pytest.mark.parametrize(
+    ("split", "chats", "messages", "by_code"),
+    [
+        ("validation", 65, 696, [122, 30, 667, 62, 53, 58, 11, 376]),
+        ("test_pt_br", 113, 1_440, [22, 141, 2_173, 193, 197, 124, 52, 9]),
+        ("test_pt_pt", 21, 192, [0, 1, 204, 0, 19, 93, 1, 1]),
+    ],
+)
+def test_maias_customers(split, chats, messages, by_code):
+    dialogues = splits("maia")[split]
+    sentences = [
+        (chat["id"], message, emotion)
+        for chat in dialogues
+        for role, message, emotion in zip(chat["roles"], chat["messages"], chat["emotions"], strict=True)
+        if role == "customer"
+    ]
+    counts = Counter(emotion for *_, emotion in sentences)
+    names = (folder_of("maia") / "Emotion/data/maia/labels.txt").read_text()
+    assert (len(dialogues), len({sentence[:2] for sentence in sentences})) == (chats, messages)
+    assert [counts[name] for name in names.lower().split()] == by_code
 
 
 def test_dailydialog_labels():

@@ -9,7 +9,7 @@ import pytest
 
 from hf_dialog_models import InputError, load_corpus
 from hf_dialog_models.corpora import CORPORA
-from hf_dialog_models.corpora.download import content_hash
+from hf_dialog_models.corpora.download import hashes
 from tests.loopback import serve
 
 CONTENT = b"0 +_H hello there\n"
@@ -42,6 +42,14 @@ def test_a_corpus_is_downloaded_once(mirror):
     assert mirror.requests == ["/datatestJoint.txt"]
 
 
+def test_each_file_may_have_its_own_source_and_folder(mirror, monkeypatch):
+    corpus = CORPORA["mastodon"]
+    sources = {"a/datatrainJoint.txt": f"{corpus.url}/one", "b/datatestJoint.txt": f"{corpus.url}/two"}
+    monkeypatch.setitem(CORPORA, "mastodon", replace(corpus, url=sources, files=dict.fromkeys(sources)))
+    assert list(load_corpus("mastodon")) == ["train", "test"]
+    assert sorted(mirror.requests) == ["/one/a/datatrainJoint.txt", "/two/b/datatestJoint.txt"]
+
+
 @pytest.mark.parametrize(
     ("status", "body", "message"),
     [
@@ -66,5 +74,6 @@ def test_a_zips_hash_is_of_its_texts_however_they_are_packed():
         return buffer.getvalue()
 
     expected = hashlib.sha256(b"x/a.txtx/b.txt").hexdigest()
-    assert content_hash(packed(["x/a.txt", "x/b.txt"], zipfile.ZIP_STORED)) == expected
-    assert content_hash(packed(["x/b.txt", "__MACOSX/x/._a.txt", "x/a.txt"], zipfile.ZIP_DEFLATED)) == expected
+    assert expected in hashes(packed(["x/a.txt", "x/b.txt"], zipfile.ZIP_STORED))
+    assert expected in hashes(packed(["x/b.txt", "__MACOSX/x/._a.txt", "x/a.txt"], zipfile.ZIP_DEFLATED))
+    assert expected not in hashes(packed(["x/a.txt"], zipfile.ZIP_STORED))

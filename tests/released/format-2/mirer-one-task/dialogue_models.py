@@ -1,0 +1,1 @@
+from hf_dialog_models import *  # noqa: F403

@@ -13,9 +13,9 @@ from typing import Any
 import torch
 from transformers import pipeline
 
+from hf_dialog_models.hub.loading import load_model
 from hf_dialog_models.inference.annotate import annotate
 from hf_dialog_models.inference.pipelines import load_pipeline
-from hf_dialog_models.starters import load_model
 from hf_dialog_models.training.sources import Source
 
 from .timing import Stopwatch, Work

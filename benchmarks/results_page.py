@@ -8,7 +8,7 @@ from statistics import mean, stdev
 from jinja2 import Environment, StrictUndefined
 from scipy.stats import ttest_ind
 
-from hf_dialog_models.starters import SHIPPED
+from hf_dialog_models.hub.starters import SHIPPED
 
 from .experiments import Experiment
 

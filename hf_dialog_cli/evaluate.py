@@ -26,7 +26,7 @@ def evaluate(
     """
     from accelerate import PartialState
 
-    from hf_dialog_models.starters import load_model
+    from hf_dialog_models.hub.loading import load_model
     from hf_dialog_models.training import evaluation
     from hf_dialog_models.training.sources import Source
 

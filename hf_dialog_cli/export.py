@@ -18,8 +18,8 @@ def export(
     ] = False,
 ) -> None:
     """Write a model for ONNX Runtime. Pipelines and --model take the folder like any checkpoint."""
+    from hf_dialog_models.hub.loading import load_model
     from hf_dialog_models.inference.onnx import export as exporting
-    from hf_dialog_models.starters import load_model
 
     exporting.check_destination(out)
     loaded, processor = load_model(model)

@@ -7,9 +7,10 @@ from transformers import AutoConfig, AutoModel, AutoProcessor
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from .core.errors import InputError
+from .core.forecast import forecast_targets
 from .corpora import load_corpus
 from .data.files import read_dialogues
-from .data.forecast import forecast_targets
+from .hub.starters import starter
 from .inference.live import LiveConversation
 from .inference.onnx.modeling import OnnxCeicg, OnnxCeicgConfig, OnnxMirer, OnnxMirerConfig
 from .inference.pipelines import PIPELINES, DialogueClassificationPipeline, EmotionInferencePipeline
@@ -19,7 +20,6 @@ from .modeling.ceicg.configuration import CeicgConfig
 from .modeling.ceicg.modeling import CeicgForEmotionInference, CeicgModel
 from .modeling.mirer.configuration import MirerConfig
 from .modeling.mirer.modeling import MirerForJointDialogueClassification, MirerModel
-from .starters import starter
 from .tokenization.collator import DialogueCollator
 from .tokenization.processor import DialogueProcessor
 

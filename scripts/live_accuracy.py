@@ -3,9 +3,9 @@
 from argparse import ArgumentParser
 from itertools import accumulate
 
+from hf_dialog_models.hub.loading import load_model
 from hf_dialog_models.inference.live import DEFAULT_HISTORY
 from hf_dialog_models.modeling.predict import encode_turns, predict_logits, with_turn_vectors
-from hf_dialog_models.starters import load_model
 from hf_dialog_models.training.evaluation import score
 from hf_dialog_models.training.preparation import prepare
 from hf_dialog_models.training.sources import Source

@@ -9,7 +9,8 @@ import pytest
 from transformers import AutoModel, AutoProcessor, pipeline
 
 from hf_dialog_models import InputError, MirerForJointDialogueClassification, starter
-from hf_dialog_models.starters import SHIPPED, load_model, starter_names
+from hf_dialog_models.hub.loading import load_model
+from hf_dialog_models.hub.starters import SHIPPED, starter_names
 from hf_dialog_models.training.evaluation import evaluate
 from hf_dialog_models.training.sources import Source
 

@@ -5,7 +5,8 @@ table has any number of gold labels (`label_column`) and of the user's own colum
 apart from each other and from the answers that a model adds, whatever people call them.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -52,6 +53,11 @@ def take_conversations(table: pa.Table, numbers: Iterable[int]) -> pa.Table:
     edges = bounds(table)
     rows = [row for number in numbers for row in range(edges[number], edges[number + 1])]
     return table.take(pa.array(rows, pa.int64()))
+
+
+def with_columns(table: pa.Table, columns: Mapping[str, Any]) -> pa.Table:
+    """Add columns, or replace those of the same name."""
+    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | dict(columns))
 
 
 def join(tables: Iterable[pa.Table]) -> pa.Table:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..core.forecast import SampleRule
 from ..core.records import Record
-from ..data.forecast import SampleRule
 
 Dialogues = Iterable[tuple[str, Record]]  # each after the name of its split
 

@@ -10,8 +10,8 @@ from torch import Tensor
 from transformers import Pipeline
 
 from ..core.errors import InputError
+from ..hub.loading import load_model
 from ..modeling.predict import TURNS_AT_ONCE, predict_logits
-from ..starters import load_model
 from ..tokenization.processor import DialogueProcessor
 from .inputs import as_dialogues, as_record
 
@@ -40,7 +40,7 @@ class DialoguePipeline(Pipeline):
 
     @property
     def output_keys(self) -> list[str]:
-        return [key for task in self.model.config.tasks for key in (task, f"{task}_score")]
+        return [key for task in self.model.config.predicted for key in (task, f"{task}_score")]
 
     def __call__(self, inputs: Any, *, batch_size: int | None = None, **kwargs: Any) -> Any:  # type: ignore[override]
         options = self._postprocess_params | self._sanitize_parameters(**kwargs)[2]
@@ -85,7 +85,9 @@ class DialoguePipeline(Pipeline):
         dialogues = [self._unlabelled_turns(record) for record in model_outputs["records"]]
         turns = [turn for dialogue in dialogues for turn in dialogue]
         for task, logits in model_outputs["logits"].items():
-            for turn, answer in zip(turns, _answers(task, logits, self.model.config.tasks[task], top_k), strict=True):
+            for turn, answer in zip(
+                turns, _answers(task, logits, self.model.config.predicted[task], top_k), strict=True
+            ):
                 turn |= answer if turn["text"].strip() else dict.fromkeys(answer)
         return dialogues
 

@@ -56,9 +56,9 @@ class Knowledge:
         """The sources with every setting and their content fingerprints, as JSON for a checkpoint."""
         return {source.key: asdict(source.settings) for source in self._sources}
 
-    def lookup(self, utterances: Sequence[str]) -> list[list[str]]:
+    def lookup(self, utterances: Sequence[str], progress: bool = False) -> list[list[str]]:
         """One short text a field for each utterance."""
-        table = self._table(utterances, progress=False)
+        table = self._table(utterances, progress)
         return [list(table[utterance]) for utterance in utterances]
 
     def add_to(self, dataset: Dataset) -> Dataset:

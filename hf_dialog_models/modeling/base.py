@@ -12,12 +12,14 @@ from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 
 from ..core.errors import InputError
+from ..core.tasks import task_key
 from ..knowledge import Knowledge
 from ..tokenization.collator import NO_LABEL
 from ..tokenization.processor import DialogueProcessor
 from .card import model_card
 from .configuration import DialogueConfig
 from .encoder import TurnEncoder, pad_turns
+from .per_task import DialogueOutput
 
 
 class DialoguePreTrainedModel(PreTrainedModel):
@@ -121,19 +123,25 @@ class DialoguePreTrainedModel(PreTrainedModel):
         turn_mask = speaker_ids >= 0
         return pad_turns(self.turn_encoder(input_ids[turn_mask], attention_mask[turn_mask]), turn_mask)
 
-    def calibrated(self, task: str, logits: Tensor) -> Tensor:
-        """Apply the checkpoint's shift and temperature. The loss never sees them."""
-        fitted = (self.config.calibration or {}).get(task)
-        return logits if fitted is None else (logits + logits.new_tensor(fitted["shift"])) / fitted["temperature"]
+    def targets(self, labels: Tensor, class_ids: Tensor | None, key: Tensor | None) -> Tensor:
+        """Every loss starts here. Result: the classes that each label allows, (dialogues, turns, tasks, allowed)."""
+        config = self.config
+        if labels.shape[-1] != len(config.tasks) or (key is not None and (key != task_key(config.predicted)).any()):
+            raise InputError(
+                "the processor's labels are not this model's: make it with "
+                f"tasks={config.tasks}, forecast={config.forecasts}"
+            )
+        if self.training and torch.is_grad_enabled():
+            config.forget_fit()
+        if class_ids is None:
+            return labels.unsqueeze(-1)
+        # `labels` has the last word, so that a caller may mask or change it.
+        others = class_ids[..., 1:].masked_fill((class_ids[..., 0] != labels).unsqueeze(-1), NO_LABEL)
+        return torch.cat([labels.unsqueeze(-1), others], dim=-1)
 
-
-def gold_log_probabilities(logits: Tensor, labels: Tensor) -> Tensor:
-    """logits: (..., dialogues, turns, classes). labels: (dialogues, turns). Zero where a turn has no label."""
-    chosen = labels.clamp(min=0).expand(logits.shape[:-1]).unsqueeze(-1)
-    return logits.float().log_softmax(-1).gather(-1, chosen).squeeze(-1) * (labels != NO_LABEL)
-
-
-def per_label(summed_loss: Tensor, labels: Tensor, num_items_in_batch: Tensor | int | None) -> Tensor:
-    """Divide by the number of labels in the whole optimiser step, so that accumulation and DDP are exact."""
-    count = (labels != NO_LABEL).sum() if num_items_in_batch is None else num_items_in_batch
-    return summed_loss / torch.as_tensor(count, device=summed_loss.device).clamp(min=1)
+    def output(self, loss: Tensor | None, logits: dict[str, Tensor], **more: Any) -> DialogueOutput:
+        """The result of `forward`, with each answer's logits calibrated."""
+        answers = {f"{task}_logits": self.config.calibrated(task, raw) for task, raw in logits.items()}
+        return DialogueOutput(
+            {key: part for key, part in ({"loss": loss} | answers | more).items() if part is not None}
+        )

@@ -1,31 +1,38 @@
 """Turns to vectors, with any `AutoModel` text encoder."""
 
-from collections.abc import Callable
+import re
+from functools import partial
 from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm
+from torch.utils.checkpoint import checkpoint
 from transformers import AutoModel, PreTrainedModel
+from transformers.pytorch_utils import Conv1D
 
 from ..kernels.backends import without_cudnn_attention
 from ..tokenization.batching import length_groups
 from .bilstm import BiLstmEncoder
 from .configuration import DialogueConfig
+from .windows import Encode, attentive_pool, encode_in_windows
 
 # A CPU is fastest on groups that fit its cache; an accelerator on few, large calls.
 CPU_GROUP_TOKENS = 1024
 ACCELERATOR_GROUP_TOKENS = 131_072
+KEPT_GROUPS = 8  # In training, later groups are computed again for their gradients, so that memory stays bounded.
+LINEAR = (nn.Linear, Conv1D)
 # They serve pretraining and sentence pairs. Left trainable, they would stall distributed training.
 UNUSED_XLNET_WEIGHTS = (".r_s_bias", ".seg_embed", "mask_emb")
 
 
 class TurnEncoder(nn.Module):
-    """A text encoder and its pooling: the maximum for the BiLSTM, the mean otherwise."""
+    """A text encoder and its pooling: attention with `token_window`, else the BiLSTM's maximum or the mean."""
 
     def __init__(self, config: DialogueConfig) -> None:
         super().__init__()
         self.config = config
+        self.salience = Salience(config.encoder_config.hidden_size) if config.token_window else None
         self.adopt(AutoModel.from_config(config.encoder_config))
 
     def adopt(self, text_model: PreTrainedModel) -> None:
@@ -36,20 +43,30 @@ class TurnEncoder(nn.Module):
         if self.config.lora_rank:
             from peft import LoraConfig, get_peft_model  # Slow to import, and only training needs it.
 
-            rank = self.config.lora_rank
-            self.text_model = get_peft_model(
-                text_model, LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear")
-            )
+            rank, modules = self.config.lora_rank, text_model.named_modules()
+            adapted = [name for name, module in modules if isinstance(module, LINEAR) and self._above_frozen(name)]
+            self.text_model = get_peft_model(text_model, LoraConfig(r=rank, lora_alpha=rank, target_modules=adapted))
         self.freeze()
         self.train(self.training)
+
+    def take_pooling(self, other: "TurnEncoder") -> None:
+        """Pool as `other` has learnt to, if both pool by attention."""
+        if self.salience is not None and other.salience is not None:
+            self.salience.load_state_dict(other.salience.state_dict())
 
     def freeze(self) -> None:
         """Turn off the gradients of whatever the config says is not trained."""
         for name, weight in self.text_model.named_parameters():
             trained = "lora_" in name if self.config.lora_rank else not self.config.freeze_encoder
-            weight.requires_grad_(trained and not name.endswith(UNUSED_XLNET_WEIGHTS))
+            weight.requires_grad_(trained and self._above_frozen(name) and not name.endswith(UNUSED_XLNET_WEIGHTS))
         if self.config.freeze_word_vectors:
             self.word_vectors.requires_grad_(False)
+        if self.salience is not None:
+            self.salience.requires_grad_(not self.config.freeze_encoder)
+
+    def _above_frozen(self, name: str) -> bool:
+        layer = re.search(r"\.(\d+)\.", name)
+        return (int(layer[1]) if layer else 0) >= self.config.frozen_layers
 
     def merge_lora(self) -> None:
         """Fold the adapter into the encoder's own weights."""
@@ -68,12 +85,28 @@ class TurnEncoder(nn.Module):
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         """(turns, tokens), right-padded -> (turns, encoder size)."""
-        with without_cudnn_attention():
-            return encode_by_length(self.encode_group, input_ids, attention_mask)
+        return encode_turn_tokens(self.encode_group, input_ids, attention_mask, self.config.token_window)
 
     def encode_group(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        states = self.text_model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        with without_cudnn_attention():
+            states = self.text_model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        if self.salience is not None:
+            return attentive_pool(states, self.salience(states), attention_mask)
         return (max_pool if isinstance(self.text_model, BiLstmEncoder) else mean_pool)(states, attention_mask)
+
+
+class Salience(nn.Module):
+    """How much each token matters. It starts level, which makes attention the mean."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.direction = nn.Parameter(torch.zeros(size))
+
+    def reset_parameters(self) -> None:
+        nn.init.zeros_(self.direction)
+
+    def forward(self, states: Tensor) -> Tensor:
+        return layer_norm(states, self.direction.shape) @ self.direction
 
 
 class TurnNorm(nn.Module):
@@ -90,11 +123,23 @@ class TurnNorm(nn.Module):
         return layer_norm(vectors - self.centre, self.centre.shape)
 
 
-def encode_by_length(encode: Callable[[Tensor, Tensor], Tensor], input_ids: Tensor, mask: Tensor) -> Tensor:
+def encode_turn_tokens(encode_group: Encode, input_ids: Tensor, mask: Tensor, token_window: int | None) -> Tensor:
+    """(turns, tokens) -> (turns, size), given what encodes one group of texts."""
+    encode = partial(encode_by_length, encode_group)
+    return encode_in_windows(encode, input_ids, mask, token_window) if token_window else encode(input_ids, mask)
+
+
+def encode_by_length(encode: Encode, input_ids: Tensor, mask: Tensor) -> Tensor:
     """Call `encode` on groups of rows of similar length, each cut to its own width, and restore the rows' order."""
     budget = CPU_GROUP_TOKENS if input_ids.is_cpu else ACCELERATOR_GROUP_TOKENS
     groups = [(rows.to(mask.device), width) for rows, width in length_groups(mask.sum(1).cpu(), budget)]
-    vectors = torch.cat([encode(input_ids[rows, :width], mask[rows, :width]) for rows, width in groups])
+    parts, tokens = [], 0
+    for rows, width in groups:
+        tokens += len(rows) * width
+        recompute = torch.is_grad_enabled() and tokens > KEPT_GROUPS * budget
+        run = partial(checkpoint, encode, use_reentrant=False) if recompute else encode
+        parts.append(run(input_ids[rows, :width], mask[rows, :width]))
+    vectors = torch.cat(parts)
     return vectors.index_select(0, torch.cat([rows for rows, _ in groups]).argsort())
 
 

@@ -8,21 +8,28 @@ from torch import Tensor
 
 from ..kernels.backends import onednn_linear_layers
 from ..tokenization.batching import length_groups
-from ..tokenization.collator import DialogueCollator, pad_tokens
+from ..tokenization.collator import LABEL_KEYS, DialogueCollator, pad_tokens
 from .base import DialoguePreTrainedModel
 
 TURNS_AT_ONCE = 4096
+TOKENS_AT_ONCE = 2**20
 
 
 @torch.no_grad()
 def encode_turns(model: DialoguePreTrainedModel, turns: Sequence[Sequence[int]], pad_token_id: int) -> Tensor:
     """Each turn's token ids -> (turns, encoder size), on the CPU."""
-    vectors = []
-    for start in range(0, len(turns), TURNS_AT_ONCE):
-        input_ids, attention_mask = pad_tokens(turns[start : start + TURNS_AT_ONCE], pad_token_id)
+    vectors, order = [], []
+    for rows in _similar_lengths(turns):
+        input_ids, attention_mask = pad_tokens([turns[row] for row in rows], pad_token_id)
         with onednn_linear_layers(model.device):
             vectors.append(model.turn_encoder(input_ids.to(model.device), attention_mask.to(model.device)).cpu())
-    return torch.cat(vectors)
+        order += rows
+    return torch.cat(vectors)[torch.tensor(order).argsort()]
+
+
+def _similar_lengths(turns: Sequence[Sequence[int]]) -> list[list[int]]:
+    """So that one very long turn does not widen thousands of short ones."""
+    return [rows.tolist() for rows, _ in length_groups([len(turn) for turn in turns], TOKENS_AT_ONCE)]
 
 
 def with_turn_vectors(dialogues: Sequence[Mapping[str, Any]], vectors: Tensor) -> list[dict[str, Any]]:
@@ -48,10 +55,10 @@ def predict_logits(
     collate = DialogueCollator(pad_token_id)
     lengths = torch.tensor([len(dialogue["speaker_ids"]) for dialogue in dialogues])
     starts = lengths.cumsum(0) - lengths
-    logits = {task: torch.empty(int(lengths.sum()), len(labels)) for task, labels in model.config.tasks.items()}
+    logits = {task: torch.empty(int(lengths.sum()), len(labels)) for task, labels in model.config.predicted.items()}
     for group, width in length_groups(lengths, TURNS_AT_ONCE // 2):
-        batch = collate([dialogues[index] for index in group.tolist()])
-        batch.pop("labels", None)
+        chosen = (dialogues[index] for index in group.tolist())
+        batch = collate([{key: row[key] for key in row.keys() - LABEL_KEYS} for row in chosen])
         outputs = model(**{key: value.to(model.device) for key, value in batch.items()})
         real = batch["speaker_ids"] >= 0
         places = (starts[group].unsqueeze(1) + torch.arange(width))[real]

@@ -11,6 +11,7 @@ from torch import Tensor
 
 NO_LABEL = -100
 PADDING = -1
+LABEL_KEYS = {"labels", "class_ids", "own_class_ids", "task_key"}
 
 
 @dataclass
@@ -33,14 +34,17 @@ class DialogueCollator:
         for key, padding in (("speaker_ids", PADDING), ("addressee_ids", PADDING), ("labels", NO_LABEL)):
             if key in present:
                 batch[key] = spread(torch.from_numpy(np.array(turns(key), dtype=np.int64)), padding)
+        for key, padding in (("class_ids", NO_LABEL), ("own_class_ids", NO_LABEL), ("knowledge_ids", PADDING)):
+            if key in present:  # Several lists a turn.
+                lists, _ = pad_tokens(list(chain.from_iterable(turns(key))), padding)
+                batch[key] = spread(lists.unflatten(0, (int(lengths.sum()), -1)), padding)
+        if "task_key" in present:
+            batch["task_key"] = torch.tensor([int(dialogue["task_key"]) for dialogue in dialogues])
         if "turn_vectors" in present:
             batch["turn_vectors"] = spread(torch.cat([torch.as_tensor(row["turn_vectors"]) for row in dialogues]), 0)
         else:
             input_ids, attention_mask = pad_tokens(turns("input_ids"), self.pad_token_id)
             batch |= {"input_ids": spread(input_ids, self.pad_token_id), "attention_mask": spread(attention_mask, 0)}
-        if "knowledge_ids" in present:
-            texts, _ = pad_tokens(list(chain.from_iterable(turns("knowledge_ids"))), PADDING)
-            batch["knowledge_ids"] = spread(texts.unflatten(0, (int(lengths.sum()), -1)), PADDING)
         return batch
 
 

@@ -2,40 +2,41 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from itertools import islice
 from json import JSONDecodeError
 from typing import Any
 
+import pyarrow as pa
 from transformers import BatchFeature, PreTrainedTokenizerBase, ProcessorMixin
 from transformers.utils import cached_file
 
 from ..core.errors import InputError
-from ..core.labels import normalize_label
-from ..data.dialogue import make_dialogue, turn_values
-from ..data.forecast import forecast_targets, resolve_addressees
+from ..core.forecast import resolve_addressees, with_forecast_targets
+from ..core.records import Record, from_records, label_key, per_conversation
+from ..core.tasks import NEXT, NamesLabels, Tasks, checked_tasks, pop_tasks, predicted_tasks, task_key
+from ..core.turns import labelled_tasks, with_columns
 from ..remote_code import PointsAtPackage
-from .collator import NO_LABEL, PADDING, DialogueCollator
-from .text import normalize_text
+from .collator import PADDING, DialogueCollator
+from .labels import class_ids
+from .text import DEFAULT_TEXT_RULES, TEXT_RULES, normalize_text
 
 DEFAULT_MAX_LENGTH = 256
-LABEL_KEYS = {"acts", "emotions", "next_emotions"}
 SAVED_FILES = ("processor_config.json", "tokenizer.json", "tokenizer_config.json")
 HUB_OPTIONS = {"cache_dir", "local_files_only", "revision", "subfolder", "token"}
 
-
-def label_column(task: str) -> int:
-    """Where a task stands on the last axis of `labels`: the act or the next emotion first, then the turn's emotion."""
-    return int(task == "emotion")
+Row = dict[str, Any]  # One dialogue as a model reads it: lists with an entry a turn.
 
 
-class DialogueProcessor(PointsAtPackage, ProcessorMixin):
+class DialogueProcessor(NamesLabels, PointsAtPackage, ProcessorMixin):
     """Prepares one dialogue or a batch of them, so it serves `datasets.map` with or without `batched=True`.
 
     Args:
-        act_labels, emotion_labels: The model's classes. Labels match them whatever their case and outer spaces.
-        forecast: Prepare for CEICG: addressees, next-turn labels and any `knowledge` column.
-        max_length: The most tokens read from a turn; never more than the encoder's window.
+        tasks: The model's classes for each task; or give each as `NAME_labels=[...]`. Labels match them whatever their
+            case and outer spaces, and `a|b` allows either.
+        forecast: Prepare for a forecast: addressees, next-turn labels and any `knowledge` column.
+        max_length: The most tokens read from a turn; never more than the encoder's window. `None` reads it all, which
+            needs a model with `token_window`, or the BiLSTM.
         label_aliases: Other names for labels, such as `{"joy": "happiness"}`.
+        text_rules: How text is normalised: names from `TEXT_RULES`, in order.
     """
 
     tokenizer: PreTrainedTokenizerBase
@@ -43,18 +44,23 @@ class DialogueProcessor(PointsAtPackage, ProcessorMixin):
     def __init__(
         self,
         tokenizer: PreTrainedTokenizerBase,
-        act_labels: list[str] | None = None,
-        emotion_labels: list[str] | None = None,
+        tasks: Tasks | None = None,
         forecast: bool = False,
-        max_length: int = DEFAULT_MAX_LENGTH,
+        max_length: int | None = DEFAULT_MAX_LENGTH,
         label_aliases: dict[str, str] | None = None,
+        text_rules: Sequence[str] = DEFAULT_TEXT_RULES,
+        **named_labels: list[str] | None,
     ) -> None:
-        if max_length <= tokenizer.num_special_tokens_to_add():
+        self.tasks = checked_tasks((tasks or {}) | pop_tasks(named_labels))
+        if named_labels:
+            raise InputError(f"unknown processor setting {min(named_labels)!r}")
+        if max_length is not None and max_length <= tokenizer.num_special_tokens_to_add():
             raise InputError(f"max_length ({max_length}) leaves no room for a turn's words")
+        if unknown := set(text_rules) - TEXT_RULES.keys():
+            raise InputError(f"unknown text rule {min(unknown)!r}; choose from {', '.join(TEXT_RULES)}")
         super().__init__(tokenizer)
-        self.act_labels, self.emotion_labels, self.label_aliases = act_labels, emotion_labels, label_aliases
-        self.forecast = forecast
-        self.max_length = min(max_length, tokenizer.model_max_length)
+        self.forecast, self.label_aliases, self.text_rules = forecast, label_aliases, list(text_rules)
+        self.max_length = max_length and min(max_length, tokenizer.model_max_length)
 
     @property
     def collator(self) -> DialogueCollator:
@@ -65,7 +71,7 @@ class DialogueProcessor(PointsAtPackage, ProcessorMixin):
         return ["speaker_ids", "input_ids", "attention_mask"]
 
     def __call__(self, dialogues: Mapping[str, Any], return_tensors: str | None = None) -> Any:
-        """`dialogues` holds `utterances` and, at will, `speakers`, `acts` and `emotions`.
+        """`dialogues` holds `utterances` and, at will, `speakers` and each task's labels under its plural.
 
         The result has lists with an entry a turn or, with `return_tensors="pt"`, a padded batch for the model.
         """
@@ -73,70 +79,78 @@ class DialogueProcessor(PointsAtPackage, ProcessorMixin):
             raise InputError(f"expected a mapping with 'utterances', not a {type(dialogues).__name__}")
         utterances = dialogues.get("utterances")
         batched = isinstance(utterances, list) and bool(utterances) and isinstance(utterances[0], list)
-        records = _rows(dialogues) if batched else [dialogues]
-        processed = self.process(records)
+        rows = self.process(_records(dialogues) if batched else [dialogues])
         if return_tensors is not None:
-            inputs: dict[str, Any] = self.collator(processed)
+            inputs: dict[str, Any] = self.collator(rows)
             return BatchFeature(inputs, tensor_type=return_tensors)
-        return {key: [row[key] for row in processed] for key in processed[0]} if batched else processed[0]
+        return {key: [row[key] for row in rows] for key in rows[0]} if batched else rows[0]
 
-    def process(self, records: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-        """One dict a dialogue. `truncated` marks the turns that are longer than `max_length`."""
-        labelled = any(record.keys() & LABEL_KEYS for record in records)
-        processed = [self._turn_features(record, _place(record, i), labelled) for i, record in enumerate(records)]
-        turns = iter(self.tokenize([text for record in records for text in record["utterances"]]))
-        for row in processed:
-            row["input_ids"], row["truncated"] = map(list, zip(*islice(turns, len(row["speaker_ids"])), strict=True))
+    def process(self, records: Sequence[Record]) -> list[Row]:
+        """`encode`, for records. A forecast with no targets of its own learns from every reply."""
+        own = [task for task in self.tasks if any(label_key(task) in record for record in records)]
+        ahead = [NEXT + task for task in self.tasks if any(record.get(label_key(NEXT + task)) for record in records)]
+        table = from_records(records, own + ahead * self.forecast)
+        if self.forecast and own and not ahead:
+            named, table = table["addressee"], with_forecast_targets(table, "replies")
+            table = table if named.null_count == len(named) else with_columns(table, {"addressee": named})
         if self.forecast and "knowledge" in records[0]:
-            texts = list({text for record in records for turn in record["knowledge"] for text in turn})
-            ids = {text: tokens for text, (tokens, _) in zip(texts, self.tokenize(texts), strict=True)}
-            for row, record in zip(processed, records, strict=True):
-                row["knowledge_ids"] = [[ids[text] for text in turn] for turn in record["knowledge"]]
-        return processed
+            table = with_columns(table, {"knowledge": [turn for record in records for turn in record["knowledge"]]})
+        return self.encode(table)
 
-    def tokenize(self, texts: Sequence[str]) -> list[tuple[list[int], bool]]:
+    def encode(self, table: pa.Table) -> list[Row]:
+        """A turn table to a row a dialogue. `truncated` marks the turns that are longer than `max_length`."""
+        turns: dict[str, Any] = {}
+        turns["input_ids"], turns["truncated"] = self.tokenize(table["text"].to_pylist())
+        if self.forecast and "knowledge" in table.column_names:
+            phrases = table["knowledge"].to_pylist()
+            distinct = list({text for turn in phrases for text in turn})
+            ids = dict(zip(distinct, self.tokenize(distinct)[0], strict=True))
+            turns["knowledge_ids"] = [[ids[text] for text in turn] for turn in phrases]
+        predicted, constants = predicted_tasks(self.tasks, self.forecast), {}
+        if predicted.keys() & labelled_tasks(table):
+            if self.forecast:  # First, so that an unknown label is reported at its own turn.
+                turns["own_class_ids"] = self._class_ids(table, self.tasks)
+            turns["class_ids"] = self._class_ids(table, predicted)
+            turns["labels"] = [[allowed[0] for allowed in turn] for turn in turns["class_ids"]]
+            constants = {"task_key": task_key(predicted)}
+        shares = {key: per_conversation(table, values) for key, values in turns.items()}
+        return [
+            row | {key: share[index] for key, share in shares.items()} | constants
+            for index, row in enumerate(self.number_speakers(table))
+        ]
+
+    def number_speakers(self, table: pa.Table) -> list[Row]:
+        """The part of `encode` that needs no text."""
+        rows = []
+        columns = (per_conversation(table, table[name].to_pylist()) for name in ("speaker", "addressee"))
+        for speakers, named in zip(*columns, strict=True):
+            ids: dict[str | None, int] = {name: index for index, name in enumerate(dict.fromkeys(speakers))}
+            rows.append({"speaker_ids": [ids[name] for name in speakers]})
+            if self.forecast:
+                rows[-1]["addressee_ids"] = [ids.get(name, PADDING) for name in resolve_addressees(speakers, named)]
+        return rows
+
+    def tokenize(self, texts: Sequence[str]) -> tuple[list[list[int]], list[bool]]:
         """Each text's token ids, and whether its end was cut off."""
         backend = self.tokenizer.backend_tokenizer
         backend.no_padding()
-        backend.enable_truncation(self.max_length)
-        encodings = backend.encode_batch_fast([normalize_text(text) for text in texts])
-        return [(encoding.ids or [self.collator.pad_token_id], bool(encoding.overflowing)) for encoding in encodings]
-
-    def _turn_features(self, record: Mapping[str, Any], place: str, labelled: bool) -> dict[str, Any]:
-        dialogue = make_dialogue(record, place)
-        if self.forecast and labelled and record.get("next_emotions") is None:
-            targets = forecast_targets(dialogue, "replies")
-            record = {**record, **targets, "addressees": record.get("addressees") or targets["addressees"]}
-        speakers = {name: index for index, name in enumerate(dict.fromkeys(dialogue["speakers"]))}
-        features: dict[str, Any] = {"speaker_ids": [speakers[name] for name in dialogue["speakers"]]}
-        if self.forecast:
-            addressees = resolve_addressees(dialogue["speakers"], turn_values(record, "addressees", place))
-            features["addressee_ids"] = [
-                PADDING if name is None else speakers.get(name, PADDING) for name in addressees
-            ]
-        if not labelled:
-            return features
-
-        emotions = self._label_ids(dialogue["emotions"], self.emotion_labels, place)
-        if self.forecast:
-            others = self._label_ids(turn_values(record, "next_emotions", place), self.emotion_labels, place)
+        if self.max_length is None:
+            backend.no_truncation()
         else:
-            others = self._label_ids(dialogue["acts"], self.act_labels, place)
-        return features | {"labels": [list(pair) for pair in zip(others, emotions, strict=True)]}
+            backend.enable_truncation(self.max_length)
+        encodings = backend.encode_batch_fast([normalize_text(text, self.text_rules) for text in texts])
+        blank = [self.collator.pad_token_id]
+        return [encoding.ids or blank for encoding in encodings], [bool(each.overflowing) for each in encodings]
 
-    def _label_ids(self, labels: list[str | None], known: list[str] | None, place: str) -> list[int]:
-        if not known:
-            return [NO_LABEL] * len(labels)
-        ids = {normalize_label(name): index for index, name in enumerate(known)} | {None: NO_LABEL}
-        for alias, name in (self.label_aliases or {}).items():
-            if name in known:
-                ids[normalize_label(alias)] = known.index(name)
-        found = []
-        for turn, label in enumerate(labels):
-            if (key := normalize_label(label or "")) not in ids:
-                raise InputError(f"{place}, turn {turn}: unknown label {label!r}; the model knows {', '.join(known)}")
-            found.append(ids[key])
-        return found
+    def _class_ids(self, table: pa.Table, tasks: Tasks) -> list[list[list[int]]]:
+        columns = [class_ids(table, task, labels, self.label_aliases or {}) for task, labels in tasks.items()]
+        return [list(turn) for turn in zip(*columns, strict=True)]
+
+    @classmethod
+    def get_processor_dict(cls, *args: Any, **kwargs: Any) -> Any:
+        settings, unused = super().get_processor_dict(*args, **kwargs)
+        tasks = (settings.get("tasks") or {}) | pop_tasks(settings) | pop_tasks(unused)
+        return settings | {"tasks": tasks}, unused
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
@@ -154,14 +168,10 @@ class DialogueProcessor(PointsAtPackage, ProcessorMixin):
         return super().save_pretrained(save_directory, push_to_hub, **kwargs)
 
 
-def _rows(batch: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _records(batch: Mapping[str, Any]) -> list[Record]:
     columns = {key: batch[key] for key in batch}
     count = len(columns["utterances"])
     for key, column in columns.items():
         if len(column) != count:
             raise InputError(f"the batch has {count} dialogues, but {len(column)} entries in '{key}'")
     return [{key: column[index] for key, column in columns.items()} for index in range(count)]
-
-
-def _place(record: Mapping[str, Any], index: int) -> str:
-    return f"dialogue {record.get('id') or index}"

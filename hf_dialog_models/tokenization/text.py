@@ -1,24 +1,55 @@
-"""One spelling for texts that differ only in typography."""
+"""One spelling for texts that differ only in how they were typed. A checkpoint names the rules that it uses."""
 
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import emoji
+import regex
 
 _PLAIN_PUNCTUATION = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "…": "...", "。": ".", "\ufe0f": None})
 _SPACED_CONTRACTION = re.compile(r"(?<=\w) ?' ?(?=(?:s|t|m|d|re|ve|ll|clock)\b)", re.IGNORECASE)
 _SPACE_BEFORE_CLOSING = re.compile(r" (?=[.,!?;:%)]+(?: |$))")
+# Composing accents and matching emoji take quadratic time on runs far longer than any script or emoji has.
+_EXCESS_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
+_EMOJI = regex.compile(
+    r"[#*0-9]\u20e3|\p{RI}{2}"
+    r"|[\p{ExtPict}\p{EMod}](?:\u200d\p{ExtPict}|[\p{EMod}\U000e0020-\U000e007f]){0,16}\u200d?"
+)
 
 
-def normalize_text(text: str) -> str:
-    """Undo pre-tokenisation (`I ’ m fine .` becomes `I'm fine.`) and name emoji, which most vocabularies lack."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_PLAIN_PUNCTUATION)
-    if not text.isascii():  # Asked again, since looking for emoji is slow and a curly quote is all most texts have.
-        text = emoji.replace_emoji(text, _emoji_name)
-    text = " ".join(text.split())
-    return _SPACE_BEFORE_CLOSING.sub("", _SPACED_CONTRACTION.sub("'", text))
+def plain_typography(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _EXCESS_MARKS.sub(r"\1", text)).translate(_PLAIN_PUNCTUATION)
 
 
-def _emoji_name(_: str, details: dict[str, str]) -> str:
-    return f" {details['en'].strip(':').replace('_', ' ')} "
+def name_emoji(text: str) -> str:
+    """Most vocabularies lack them."""
+    return text if text.isascii() else _EMOJI.sub(lambda match: _named(match[0]), text)
+
+
+def english_spacing(text: str) -> str:
+    """Undo pre-tokenisation: `I ' m fine .` becomes `I'm fine.`"""
+    return _SPACE_BEFORE_CLOSING.sub("", _SPACED_CONTRACTION.sub("'", " ".join(text.split())))
+
+
+TEXT_RULES: dict[str, Callable[[str], str]] = {
+    "typography": plain_typography,
+    "emoji_names": name_emoji,
+    "english_spacing": english_spacing,
+    "lower_case": str.lower,
+}
+DEFAULT_TEXT_RULES = ("typography", "emoji_names", "english_spacing")
+
+
+def normalize_text(text: str, rules: Sequence[str] = DEFAULT_TEXT_RULES) -> str:
+    for rule in rules:
+        text = TEXT_RULES[rule](text)
+    return " ".join(text.split())
+
+
+@lru_cache(maxsize=4096)
+def _named(sequence: str) -> str:
+    return emoji.replace_emoji(sequence, lambda _, details: f" {details['en'].strip(':').replace('_', ' ')} ")

@@ -1,6 +1,6 @@
 """A word-level tokenizer, and GloVe vectors for its words."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import fsspec
@@ -10,16 +10,16 @@ from torch import Tensor
 from transformers import PreTrainedTokenizerFast
 
 from ..core.errors import InputError
-from .text import normalize_text
+from .text import DEFAULT_TEXT_RULES, normalize_text
 
 
-def word_tokenizer(texts: Iterable[str]) -> PreTrainedTokenizerFast:
+def word_tokenizer(texts: Iterable[str], text_rules: Sequence[str] = DEFAULT_TEXT_RULES) -> PreTrainedTokenizerFast:
     """Lower-cased words and punctuation marks, with those of `texts` as the vocabulary."""
     tokenizer = Tokenizer(models.WordLevel(unk_token="[UNK]"))
     tokenizer.normalizer = normalizers.Lowercase()
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     trainer = trainers.WordLevelTrainer(vocab_size=100_000, special_tokens=["[PAD]", "[UNK]"], show_progress=False)
-    tokenizer.train_from_iterator(map(normalize_text, texts), trainer)
+    tokenizer.train_from_iterator((normalize_text(text, text_rules) for text in texts), trainer)
     return PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="[PAD]", unk_token="[UNK]")
 
 

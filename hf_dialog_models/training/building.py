@@ -5,75 +5,92 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer, PreTrainedConfig
 
 from ..core.errors import InputError
-from ..core.labels import normalize_label
+from ..core.labels import EITHER, normalize_label
+from ..core.tasks import Tasks, pop_tasks
+from ..core.turns import labelled_tasks
+from ..hub.loading import find_config, load_model
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.bilstm import BiLstmEncoder, BiLstmEncoderConfig, input_table
 from ..modeling.configuration import DialogueConfig
-from ..starters import find_config, load_model
-from ..tokenization.processor import DialogueProcessor
+from ..modeling.kinds import MODELS
+from ..modeling.per_task import PerTask
+from ..tokenization.processor import DEFAULT_MAX_LENGTH, DialogueProcessor
+from ..tokenization.text import DEFAULT_TEXT_RULES
 from ..tokenization.words import glove_table, word_tokenizer
-from .recipe import DERIVED_CONFIG_FIELDS, MODELS, Recipe
-from .sources import Record
+from .mixture import labels_of
+from .recipe import DERIVED_CONFIG_FIELDS, Recipe
 
 RANDOM_VECTOR_SIZE = 300
-NOT_INHERITED = DERIVED_CONFIG_FIELDS | {"act_labels", "emotion_labels"} | {f.name for f in fields(PreTrainedConfig)}
+NOT_INHERITED = DERIVED_CONFIG_FIELDS | {"tasks"} | {f.name for f in fields(PreTrainedConfig)}
+ENCODING_FIELDS = ("token_window", "frozen_layers")
 
 
-def build(
-    recipe: Recipe, train: Sequence[Record], validation: Sequence[Record]
-) -> tuple[DialoguePreTrainedModel, DialogueProcessor]:
+def build(recipe: Recipe, train: pa.Table, validation: pa.Table) -> tuple[DialoguePreTrainedModel, DialogueProcessor]:
     run, model_class = recipe.run, MODELS[recipe.run.model]
-    columns = {"emotion_labels": "emotions"} | ({"act_labels": "acts"} if run.model == "mirer" else {})
-    found = {
-        key: find_labels([*train, *validation], column, run.label_aliases or {}) for key, column in columns.items()
-    }
-    settings = found | recipe.config
-    if not any(settings[key] for key in columns):
-        raise InputError(f"{run.dataset}: has no {' or '.join(columns.values())} to learn")
+    config_class: Any = model_class.config_class
+    settings = dict(recipe.config)
+    stated = (settings.get("tasks") or {}) | pop_tasks(settings)
+    names = (
+        labelled_tasks(train) if recipe.read_options.get("label") else config_class.default_tasks(labelled_tasks(train))
+    )
+    found = {task: find_labels([train, validation], task, run.label_aliases or {}) for task in names}
+    settings["tasks"] = found | stated
+    if not any(settings["tasks"].values()):
+        raise InputError(f"{run.dataset}: has no labels to learn; name their columns with --label")
 
+    max_length: int | None = DEFAULT_MAX_LENGTH
+    text_rules = run.text_rules or DEFAULT_TEXT_RULES
     if run.start_from:
-        parent, parent_processor = load_model(run.start_from)
-        model, tokenizer = _inherit(parent, model_class, settings), parent_processor.tokenizer
+        parent, earlier = load_model(run.start_from)
+        model, tokenizer = _inherit(parent, model_class, settings), earlier.tokenizer
+        max_length, text_rules = earlier.max_length, run.text_rules or earlier.text_rules
     elif run.encoder == "bilstm":
-        tokenizer, table = _word_vectors(run.word_vectors, train)
+        tokenizer, table = _word_vectors(run.word_vectors, train["text"].to_pylist(), text_rules)
         name = run.word_vectors if run.word_vectors and not Path(run.word_vectors).is_file() else None
-        model = model_class.from_encoder(
-            _bilstm(table, model_class.config_class(**settings)), encoder_name=name, **settings
-        )
+        model = model_class.from_encoder(_bilstm(table, config_class(**settings)), encoder_name=name, **settings)
     elif isinstance(find_config(run.encoder), DialogueConfig):
         raise InputError(f"{run.encoder}: is a whole dialogue model, not an encoder; pass it as --start_from")
     else:
-        tokenizer, model = AutoTokenizer.from_pretrained(run.encoder), model_class.from_encoder(run.encoder, **settings)
-    labels = {key: settings[key] for key in columns}
-    processor = DialogueProcessor(
-        tokenizer, **labels, forecast=run.model == "ceicg", max_length=run.max_length, label_aliases=run.label_aliases
+        encoder = AutoModel.from_pretrained(run.encoder, dtype=torch.float32, **run.encoder_settings or {})
+        model = model_class.from_encoder(encoder, encoder_name=run.encoder, **settings)
+        tokenizer = AutoTokenizer.from_pretrained(run.encoder)
+
+    max_length = None if run.max_length == "whole" else run.max_length or max_length
+    if max_length is None and not (
+        model.config.token_window or isinstance(model.turn_encoder.text_model, BiLstmEncoder)
+    ):
+        raise InputError("to read whole turns, this encoder needs a token_window")
+    config = model.config
+    return model, DialogueProcessor(
+        tokenizer, config.tasks, config.forecasts, max_length, run.label_aliases, text_rules
     )
-    return model, processor
 
 
-def find_labels(records: Sequence[Record], column: str, aliases: dict[str, str]) -> list[str]:
-    """The labels in a column, sorted, each in the first spelling met."""
+def find_labels(tables: Sequence[pa.Table], task: str, aliases: dict[str, str]) -> list[str]:
+    """A task's labels, sorted, each in the first spelling met."""
     renamed = {normalize_label(alias): name for alias, name in aliases.items()}
     spellings: dict[str | None, str] = {}
-    for label in dict.fromkeys(label for record in records for label in record[column] if label):
+    cells = dict.fromkeys(cell for table in tables for cell in labels_of(table, task) if cell)
+    for label in (part.strip() for cell in cells for part in cell.split(EITHER) if normalize_label(part)):
         label = renamed.get(normalize_label(label), label)
         spellings.setdefault(normalize_label(label), label)
     return sorted(spellings.values())
 
 
-def _word_vectors(source: str | None, train: Sequence[Record]) -> tuple[Any, Tensor]:
+def _word_vectors(source: str | None, texts: list[str], text_rules: Sequence[str]) -> tuple[Any, Tensor]:
     """A tokenizer and its vectors: from a GloVe file, from an encoder's input table, or at random."""
     if source is not None and not Path(source).is_file():
         if Path(source).suffix in (".txt", ".gz", ".zip"):
             raise InputError(f"{source}: no such file of word vectors")
         table = input_table(AutoModel.from_pretrained(source, dtype=torch.float32))
         return AutoTokenizer.from_pretrained(source), table
-    tokenizer = word_tokenizer(text for record in train for text in record["utterances"])
+    tokenizer = word_tokenizer(texts, text_rules)
     if source is None:
         return tokenizer, torch.randn(len(tokenizer), RANDOM_VECTOR_SIZE)
     return tokenizer, glove_table(Path(source), tokenizer.get_vocab())
@@ -90,21 +107,36 @@ def _bilstm(table: Tensor, config: Any) -> BiLstmEncoder:
 def _inherit(parent: DialoguePreTrainedModel, model_class: Any, settings: dict[str, Any]) -> DialoguePreTrainedModel:
     """A model on the parent's encoder. One of the parent's kind also takes its settings and every weight that fits."""
     lineage = {"encoder_name": parent.config.encoder_name, "provenance": parent.config.provenance}
-    if not isinstance(parent, model_class):
-        return model_class.from_encoder(parent.turn_encoder.text_model, **lineage, **settings)
-    inherited = {f.name: getattr(parent.config, f.name) for f in fields(parent.config) if f.name not in NOT_INHERITED}
+    same_kind = isinstance(parent, model_class)
+    names = [f.name for f in fields(parent.config) if f.name not in NOT_INHERITED] if same_kind else ENCODING_FIELDS
+    inherited = {name: getattr(parent.config, name) for name in names}
     weights = {name: weight for name, weight in parent.state_dict().items() if not name.startswith("model.encoder.")}
     model = model_class.from_encoder(parent.turn_encoder.text_model, **lineage, **inherited | settings)
+    model.turn_encoder.take_pooling(parent.turn_encoder)
+    if not same_kind:
+        return model
 
+    old_labels, new_labels = _row_labels(parent), _row_labels(model)
     for name, weight in model.state_dict().items():
         if (old := weights.get(name)) is None or old.shape[1:] != weight.shape[1:]:
             continue
-        if "decoders." in name or "label_embeddings." in name:  # A row a label: keep those of the same name.
-            key = "act_labels" if ".act." in name else "emotion_labels"
-            known = [normalize_label(label) for label in getattr(parent.config, key)]
-            for row, label in enumerate(map(normalize_label, getattr(model.config, key))):
-                if label in known:
-                    weight[row] = old[known.index(label)]
+        if name in new_labels:  # Keep the rows of labels with the same name.
+            for row, label in enumerate(new_labels[name]):
+                if label in old_labels[name]:
+                    weight[row] = old[old_labels[name].index(label)]
         elif old.shape == weight.shape:
             weight.copy_(old)
     return model
+
+
+def _row_labels(model: DialoguePreTrainedModel) -> dict[str, list[str | None]]:
+    """The labels of each weight that has a row a label."""
+    labels: Tasks = model.config.tasks | model.config.predicted
+    return {
+        name: [normalize_label(label) for label in labels[task]]
+        for prefix, modules in model.named_modules()
+        if isinstance(modules, PerTask)
+        for task, module in modules.items()
+        if isinstance(module, nn.Linear | nn.Embedding)
+        for name, _ in module.named_parameters(f"{prefix}.{modules.child_names[task]}")
+    }

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import torch
+import pyarrow as pa
 from torch import Tensor
 
 from ..core.errors import InputError
+from ..core.records import per_conversation
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.predict import predict_logits
-from ..tokenization.collator import NO_LABEL
-from ..tokenization.processor import DialogueProcessor, label_column
+from ..tokenization.processor import DialogueProcessor, Row
+from .gold import gold_classes, is_labelled, likeliest_allowed
 from .metrics import f1_score, task_report
-from .preparation import Row, prepare
-from .sources import Record, Source, Split
+from .preparation import prepare
+from .sources import Source, Split
 
 
 def evaluate(
@@ -28,10 +29,12 @@ def evaluate(
     """A report for each task that both the model and the data have."""
     split = source.split(split_name)
     rows = prepare(split, processor, model.load_knowledge(**knowledge_locations))
-    seen = source.split("train").records if split.name != "train" and source.has_split("train") else []
-    reports = score(predict_logits(model, rows, processor.collator.pad_token_id), rows, model.config.tasks, split, seen)
+    seen = source.split("train").table if split.name != "train" and source.has_split("train") else None
+    reports = score(
+        predict_logits(model, rows, processor.collator.pad_token_id), rows, model.config.predicted, split, seen
+    )
     if not reports:
-        raise InputError(f"{split}: has no labels for {' or '.join(model.config.tasks)}")
+        raise InputError(f"{split}: has no labels for {' or '.join(model.config.predicted)}")
     return reports
 
 
@@ -40,19 +43,17 @@ def score(
     rows: Sequence[Row],
     tasks: dict[str, list[str]],
     split: Split,
-    seen: Sequence[Record] = (),
+    seen: pa.Table | None = None,
 ) -> dict[str, Any]:
     """Where some dialogues are copies of `seen` ones, `unseen_f1` scores the rest."""
-    copies = set(map(_letters, seen))
-    unseen = np.repeat(
-        [_letters(record) not in copies for record in split.records], [len(row["labels"]) for row in rows]
-    )
+    copies = set() if seen is None else set(_letters(seen))
+    unseen = np.repeat([text not in copies for text in _letters(split.table)], [len(row["labels"]) for row in rows])
     reports = {}
-    for task, labels in tasks.items():
-        gold = gold_labels(rows, task).numpy()
-        if not (labelled := gold != NO_LABEL).any():
+    for task, class_ids in gold_classes(rows, tasks).items():
+        if not (labelled := is_labelled(class_ids).numpy()).any():
             continue
-        gold, probabilities, new = gold[labelled], logits[task].softmax(-1).numpy()[labelled], unseen[labelled]
+        labels, gold = tasks[task], likeliest_allowed(class_ids, logits[task]).numpy()[labelled]
+        probabilities, new = logits[task].softmax(-1).numpy()[labelled], unseen[labelled]
         reports[task] = task_report(gold, probabilities, labels, split.average(task))
         if new.any() and not new.all():
             reports[task]["unseen_samples"] = int(new.sum())
@@ -60,16 +61,7 @@ def score(
     return reports
 
 
-def gold_labels(rows: Sequence[Row], task: str) -> Tensor:
-    """(turns,), in the order of `predict_logits`."""
-    return torch.tensor([turn[label_column(task)] for row in rows for turn in row["labels"]])
-
-
-def class_counts(rows: Sequence[Row], task: str, classes: int) -> Tensor:
-    """(classes,): how many turns have each label."""
-    gold = gold_labels(rows, task)
-    return gold[gold != NO_LABEL].bincount(minlength=classes)
-
-
-def _letters(record: Record) -> str:
-    return re.sub(r"\W", "", "".join(record["utterances"]).casefold())
+def _letters(table: pa.Table) -> list[str]:
+    return [
+        re.sub(r"\W", "", "".join(texts).casefold()) for texts in per_conversation(table, table["text"].to_pylist())
+    ]

@@ -9,8 +9,8 @@ from typing import Any
 import torch
 
 from ..modeling.predict import encode_turns
-from .evaluation import class_counts
-from .preparation import Row
+from ..tokenization.processor import Row
+from .gold import class_counts, gold_classes
 
 SAMPLE_DIALOGUES = 32
 
@@ -24,6 +24,9 @@ def start_at_averages(model: Any, rows: Sequence[Row], pad_token_id: int) -> Non
     else:
         vectors = encode_turns(model.eval(), [turn for row in sample for turn in row["input_ids"]], pad_token_id)
     model.base_model.norm.centre.copy_(vectors.mean(0))
+    gold = gold_classes(rows, model.config.predicted)
+    if "own_class_ids" in rows[0]:
+        gold |= gold_classes(rows, model.config.tasks, "own_class_ids")
     for task, decoder in model.decoders.items():
-        log_counts = (class_counts(rows, task, decoder.out_features) + 1).log()
+        log_counts = (class_counts(gold[task], decoder.out_features) + 1).log()
         decoder.bias.copy_(log_counts - log_counts.mean())

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from ..core.errors import InputError
+from ..core.labels import normalize_label
 
 AVERAGES = ("macro", "weighted", "harmonic", "polar")
 CALIBRATION_BINS = 15
@@ -23,8 +24,10 @@ def f1_score(gold: Any, predicted: Any, average: str, labels: Sequence[str] = ()
         raise InputError(f"unknown average {average!r}; choose from {', '.join(AVERAGES)}")
     polar = None
     if average == "polar":
-        names = [label.lower() for label in labels]
-        polar = [names.index(name) if names else name for name in ("positive", "negative")]
+        if not labels:
+            gold, predicted = ([normalize_label(name) or "" for name in names] for names in (gold, predicted))
+        ids = {normalize_label(label): index for index, label in enumerate(labels)}
+        polar = [ids[name] if labels else name for name in ("positive", "negative")]
     weighting = "macro" if average in ("macro", "polar") else "weighted"
     precision, recall, f1, _ = precision_recall_fscore_support(
         gold, predicted, labels=polar, average=weighting, zero_division=0

@@ -15,13 +15,11 @@ from huggingface_hub.errors import StrictDataclassError
 from transformers import PreTrainedConfig, TrainingArguments
 
 from ..core.errors import InputError
-from ..data.files import ReadOptions
-from ..modeling.ceicg.modeling import CeicgForEmotionInference
-from ..modeling.mirer.modeling import MirerForJointDialogueClassification
-from ..starters import load_config
-from ..tokenization.processor import DEFAULT_MAX_LENGTH
+from ..core.tasks import LABELS_SUFFIX
+from ..hub.loading import load_config
+from ..modeling.kinds import MODELS
+from ..reading import ReadOptions
 
-MODELS: dict[str, Any] = {"mirer": MirerForJointDialogueClassification, "ceicg": CeicgForEmotionInference}
 DERIVED_CONFIG_FIELDS = {"encoder_config", "encoder_name", "calibration", "provenance", "format_version"}
 TRAINING_DEFAULTS = {
     "num_train_epochs": 20,
@@ -41,6 +39,7 @@ TRAINING_DEFAULTS = {
     "ddp_find_unused_parameters": False,
     "report_to": "none",
 }
+REPEATABLE = {"label", "agents"}
 SCALAR_TYPES: dict[Any, tuple[set[type], str]] = {
     bool: ({bool, int}, "true or false"),
     int: ({int}, "a whole number"),
@@ -53,19 +52,25 @@ SCALAR_TYPES: dict[Any, tuple[set[type], str]] = {
 class RunSettings:
     """The recipe keys that belong to neither the model's config nor `TrainingArguments`; see docs/training.md."""
 
-    dataset: str | list[str]
-    model: Literal["mirer", "ceicg"] = "mirer"
+    dataset: str | dict | list
+    model: str = "mirer"
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    encoder_settings: dict | None = None
     word_vectors: str | None = None
     start_from: str | None = None
     train_split: str = "train"
     validation_split: str = "validation"
     folds: int | None = None
-    extra_train: str | list[str] | None = None
-    unlabelled: str | list[str] | None = None
+    extra_train: str | dict | list | None = None
+    unlabelled: str | dict | list | None = None
     teacher: str | None = None
     label_aliases: dict[str, str] | None = None
-    max_length: int = DEFAULT_MAX_LENGTH
+    excerpt_turns: int | None = None
+    unpunctuated_share: float | int | None = None
+    pasted_share: float | int | None = None
+    paste_from: str | None = None
+    max_length: int | Literal["whole"] | None = None
+    text_rules: list[str] | None = None
     encoder_learning_rate: float | int | None = 1e-4
     patience: int | None = 5
     shift_by_prior: bool = False
@@ -105,8 +110,9 @@ class Recipe:
             settings = {"model": load_config(parent).model_type.removesuffix("-onnx"), **settings}
         if (model := str(settings.get("model", "mirer"))) not in MODELS:
             raise InputError(f"{place}: model must be one of {', '.join(MODELS)}, not {model!r}")
-        config_class = MODELS[model].config_class
+        config_class: Any = MODELS[model].config_class
         config_keys = _keys(config_class) - _keys(PreTrainedConfig) - DERIVED_CONFIG_FIELDS
+        config_keys |= {key for key in settings if str(key).endswith(LABELS_SUFFIX)}
         groups = [_keys(RunSettings), config_keys, _keys(ReadOptions), _keys(TrainingArguments)]
         _check_keys(settings, set().union(*groups), place)
         run, config, read_options, training = ({k: v for k, v in settings.items() if k in keys} for keys in groups)
@@ -115,6 +121,8 @@ class Recipe:
             raise InputError(f"{place}: num_train_epochs must be positive")
         try:
             config_class(**config)
+            if isinstance(read_options.get("label"), str):
+                read_options["label"] = [read_options["label"]]
             return cls(RunSettings(**run), config, read_options, TRAINING_DEFAULTS | training)
         except (StrictDataclassError, InputError) as error:
             raise InputError.at(place, error) from error
@@ -154,19 +162,20 @@ def _parse_yaml(text: str, place: str) -> Any:
 
 def _parse_overrides(words: Sequence[str]) -> dict[str, Any]:
     """`--key value` or `--key=value`, with values in YAML. A bare `--key` is true."""
-    texts: dict[str, str] = {}
-    key = None
+    given: list[list[str]] = []
+    waiting = False
     for word in words:
         if word.startswith("--"):
             name, equals, value = word[2:].partition("=")
-            texts[key := name.replace("-", "_")] = value if equals else "true"
-            key = None if equals else key
-        elif key is None:
+            given.append([name.replace("-", "_"), value if equals else "true"])
+            waiting = not equals
+        elif not waiting:
             raise InputError(f"unexpected argument {word!r}: settings are written --key value")
         else:
-            texts[key], key = word, None
+            given[-1][1], waiting = word, False
     as_typed = _keys(ReadOptions) | {"output_dir", "eval_strategy", "save_strategy", "logging_strategy"}
-    return {key: text if key in as_typed else _parse_yaml(text, f"--{key}") for key, text in texts.items()}
+    settings = {key: text if key in as_typed else _parse_yaml(text, f"--{key}") for key, text in given}
+    return settings | {key: [text for name, text in given if name == key] for key in REPEATABLE & settings.keys()}
 
 
 def _keys(settings_class: Any) -> set[str]:

@@ -7,17 +7,20 @@ from transformers import EarlyStoppingCallback, TrainingArguments, set_seed
 
 from ..core.errors import InputError
 from ..core.processes import close_group_at_exit
+from ..core.turns import join
+from ..hub.loading import load_config
+from ..hub.slim import save_slim
+from ..hub.starters import load_starter, starter_names
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.predict import predict_logits
-from ..starters import load_config, save_starter, starter_names
-from ..tokenization.processor import DialogueProcessor
+from ..tokenization.processor import DialogueProcessor, Row
 from . import run_folder
 from .building import build
 from .evaluation import score
 from .initialization import start_at_averages
-from .preparation import Row, prepare, with_frozen_features
+from .preparation import prepare, with_frozen_features
 from .recipe import Recipe
-from .run_data import RunData, records
+from .run_data import RunData
 from .sources import Split
 from .trainer import DialogueTrainer
 from .validation import Validation
@@ -33,13 +36,13 @@ def train(recipe: Recipe) -> dict[str, Any]:
     checkpoint = run_folder.checkpoint_to_resume(folder, identity)
 
     set_seed(arguments.seed)
-    model, processor = build(recipe, records(data.train), records(data.validation))
+    model, processor = build(recipe, *(join(split.table for split in part) for part in (data.train, data.validation)))
     model.to(arguments.device)
     feed = _Feed(model, processor)
     with arguments.main_process_first():  # The others then find its caches filled.
         rows = [row for split in data.train for row in feed.rows(split, bf16=arguments.bf16)]
         held_out = [(split, feed.rows(split)) for split in data.validation]
-    validation = Validation(held_out, model.config.tasks, rows if run.shift_by_prior else ())
+    validation = Validation(held_out, model.config, rows if run.shift_by_prior else ())
     if not run.start_from or load_config(run.start_from).model_type != run.model:  # The head is new.
         start_at_averages(model, rows, feed.pad_token_id)
     trainer = _trainer(recipe, arguments, model, processor, rows, validation)
@@ -55,20 +58,19 @@ def train(recipe: Recipe) -> dict[str, Any]:
     trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()  # Scores are in full precision.
     logits = feed.logits(validation.rows)
     model.config.calibration = validation.fit_calibration(logits)
-    scores = validation.reports({task: model.calibrated(task, raw) for task, raw in logits.items()})
+    scores = validation.reports({task: model.config.calibrated(task, raw) for task, raw in logits.items()})
     for source, seen in zip(data.sources, data.train, strict=False):
         if arguments.do_predict and source.has_split("test"):
             test = source.split("test")
             test_rows = feed.rows(test)
-            scores[str(test)] = score(feed.logits(test_rows), test_rows, model.config.tasks, test, seen.records)
+            scores[str(test)] = score(feed.logits(test_rows), test_rows, model.config.predicted, test, seen.table)
 
     lineage = (model.config.provenance or {}).get("data", []) + data.provenance
     credits = list({source["credit"]: source for source in lineage}.values())
     model.config.provenance = {"data": credits, "scores": scores, "weaknesses": run.weaknesses}
-    if run.start_from in starter_names():
-        model.config.provenance["started_from"] = run.start_from
     if run.starter_dir:
-        save_starter(model, processor, Path(run.starter_dir))
+        parent = (run.start_from, load_starter(run.start_from)) if run.start_from in starter_names() else None
+        save_slim((model, processor), Path(run.starter_dir), parent)
     model.turn_encoder.merge_lora()
     model.save_checkpoint(folder, processor)
     run_folder.finish(folder, {"scores": scores, "history": trainer.state.log_history})

@@ -2,42 +2,49 @@
 
 import hashlib
 import json
+import zlib
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
+import pyarrow as pa
 import torch
 
 from ..core.errors import InputError
+from ..core.turns import SCHEMA, join
 from ..corpora import CORPORA
+from .augmentation import excerpts, with_pasted_text, without_punctuation
 from .distillation import label_gaps
-from .folds import fold, without_threads_of
+from .mixture import Entry, entries, sample, with_assumed_labels, with_stored_labels
 from .recipe import Recipe
-from .sources import Record, Source, Split
+from .sources import Source, Split
+from .splitting import fold, hold_out, without_threads_of
 
 
 class RunData:
     """`train` and `validation` start with one split for each of `sources`; `train` goes on with the extra data."""
 
     def __init__(self, recipe: Recipe, device: torch.device) -> None:
-        run = recipe.run
+        run = self.run = recipe.run
         self.read_options = recipe.read_options
-        self.sources = [Source(name, self.read_options) for name in _listed(run.dataset)]
+        self.provenance: list[dict[str, str | None]] = []
+        self.pastes = Source(run.paste_from).split("").table["text"].to_pylist() if run.paste_from else []
+        main = entries(run.dataset)
+        self.sources = [self._source(entry, entry.data) for entry in main]
         for name, count in Counter(source.name for source in self.sources).items():
             if count > 1:
                 raise InputError(f"two datasets are called {name}, and scores are kept by name: rename one")
-        pairs = [source.training_splits(run.train_split, run.validation_split) for source in self.sources]
+        pairs = [self._training_splits(entry, source) for entry, source in zip(main, self.sources, strict=True)]
         if run.folds is not None:
             pairs = [fold(*pair, run.folds, recipe.training.get("seed", 0)) for pair in pairs]
-        self.train, self.validation = [train for train, _ in pairs], [validation for _, validation in pairs]
-        self.provenance = [source.provenance for source in self.sources]
+        self.validation = [validation for _, validation in pairs]
 
-        extras = [self._extra(name) for name in _listed(run.extra_train)]
-        extras += [
-            _without_labels(self._extra(name, act_column="", emotion_column="")) for name in _listed(run.unlabelled)
-        ]
+        extras = [(entry, self._extra(entry)) for entry in entries(run.extra_train)]
+        extras += [(entry, _without_labels(self._extra(entry))) for entry in entries(run.unlabelled)]
         if run.folds is not None:
-            extras = [without_threads_of(records(self.validation), extra) for extra in extras]
-        self.train += [extra for extra in extras if extra.records]
+            extras = [(entry, without_threads_of(self.validation, split)) for entry, split in extras]
+        self.train = [self._mixed(entry, train) for entry, (train, _) in zip(main, pairs, strict=True)]
+        self.train += [self._mixed(entry, split) for entry, split in extras if len(split.table)]
         if run.teacher:
             self.train, teachers_data = label_gaps(self.train, run.teacher, device)
             self.provenance += teachers_data  # Its licences bind what is learnt from its labels.
@@ -46,24 +53,48 @@ class RunData:
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(json.dumps([records(self.train), records(self.validation)]).encode()).hexdigest()
+        tables = [split.table.drop_columns("time").to_pydict() for split in self.train + self.validation]
+        return hashlib.sha256(json.dumps(tables).encode()).hexdigest()
 
-    def _extra(self, name: str, **read_options: str) -> Split:
+    def _source(self, entry: Entry, name: str) -> Source:
+        if name in CORPORA and not CORPORA[name].trainable:
+            raise InputError(f"{name}: is for evaluation only, so nothing may be trained on it")
+        source = Source(name, self.read_options)
+        stated = {"credit": entry.credit, "licence": entry.licence}
+        self.provenance.append(source.provenance | {key: value for key, value in stated.items() if value})
+        return source
+
+    def _training_splits(self, entry: Entry, source: Source) -> tuple[Split, Split]:
+        if entry.validation:
+            held_out = Source(entry.validation, self.read_options).split(self.run.validation_split)
+            return source.split(self.run.train_split), held_out
+        if source.corpus:
+            return source.split(self.run.train_split), source.split(self.run.validation_split)
+        return hold_out(source.split(""))
+
+    def _extra(self, entry: Entry) -> Split:
         """A file, or a corpus's split written as `corpus/split`."""
-        corpus, _, split = name.partition("/")
-        source = Source(corpus if corpus in CORPORA else name, self.read_options | read_options)
-        self.provenance.append(source.provenance)
-        return source.split(split or "train")
+        corpus, _, split = entry.data.partition("/")
+        return self._source(entry, corpus if corpus in CORPORA else entry.data).split(split or "train")
 
+    def _mixed(self, entry: Entry, split: Split) -> Split:
+        """Each entry draws by its own seed, so that adding one leaves the others as they were."""
+        table = with_stored_labels(split.table, entry.labels) if entry.labels else split.table
+        table = with_assumed_labels(table, entry.assume or {})
+        random = np.random.default_rng(zlib.crc32(str(split).encode()))
+        return replace(split, table=join(self._varied(entry, table, random) for _ in range(entry.copies)))
 
-def records(splits: list[Split]) -> list[Record]:
-    return [record for split in splits for record in split.records]
-
-
-def _listed(names: str | list[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else names or []
+    def _varied(self, entry: Entry, table: pa.Table, random: np.random.Generator) -> pa.Table:
+        if self.run.excerpt_turns:
+            table = excerpts(table, self.run.excerpt_turns, random)
+        if entry.per_label or entry.turns:
+            table = sample(table, entry.per_label, entry.turns, random)
+        if self.run.unpunctuated_share:
+            table = without_punctuation(table, self.run.unpunctuated_share, random)
+        if self.pastes and self.run.pasted_share:
+            table = with_pasted_text(table, self.pastes, self.run.pasted_share, random)
+        return table
 
 
 def _without_labels(split: Split) -> Split:
-    blank = [dict.fromkeys(("acts", "emotions"), [None] * len(record["utterances"])) for record in split.records]
-    return replace(split, records=[record | gaps for record, gaps in zip(split.records, blank, strict=True)])
+    return replace(split, table=split.table.select(SCHEMA.names))

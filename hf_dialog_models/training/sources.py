@@ -1,31 +1,28 @@
 """A corpus or a user's file, seen the same way by training and evaluation."""
 
-import logging
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import pyarrow as pa
 
 from ..core.errors import InputError
-from ..corpora import CORPORA, load_corpus
-from ..data.files import read_dialogues
-from ..data.forecast import SampleRule, forecast_targets
-
-Record = dict[str, Any]
-VALIDATION_SHARE = 0.15
-logger = logging.getLogger(__name__)
+from ..core.forecast import SampleRule
+from ..core.records import from_records
+from ..core.tasks import NEXT
+from ..core.turns import SCHEMA, label_column, labelled_tasks
+from ..corpora import CORPORA, TASKS, load_corpus
+from ..reading import read_table
 
 
 @dataclass(frozen=True)
 class Split:
-    """Dialogues, and how they are scored."""
+    """A turn table, and how it is scored."""
 
     source: str
     name: str
-    records: list[Record]
+    table: pa.Table
     scoring: Mapping[str, str] = field(default_factory=dict)
     forecast_samples: SampleRule = "replies"
 
@@ -33,10 +30,7 @@ class Split:
         return f"{self.source} {self.name}".strip()
 
     def average(self, task: str) -> str:
-        return self.scoring.get(task, "weighted" if task == "next_emotion" else "macro")
-
-    def with_forecast_targets(self) -> list[Record]:
-        return [record | forecast_targets(record, self.forecast_samples) for record in self.records]
+        return self.scoring.get(task, "weighted" if task.startswith(NEXT) else "macro")
 
 
 class Source:
@@ -45,9 +39,9 @@ class Source:
     def __init__(self, name: str, read_options: Mapping[str, Any] | None = None) -> None:
         self.corpus = CORPORA.get(name)
         if self.corpus:
-            self.name, self._splits = name, dict(load_corpus(name))
+            self.name, self._splits = name, load_corpus(name)
         elif name == "-" or Path(name).exists():
-            self.name, self._splits = Path(name).name, {"": read_dialogues(name, **(read_options or {}))}
+            self.name, self._table = Path(name).name, _labelled(read_table(name, **(read_options or {})))
         else:
             raise InputError(f"{name}: no such file, and no such corpus ({', '.join(CORPORA)})")
 
@@ -63,36 +57,15 @@ class Source:
     def split(self, name: str) -> Split:
         """A corpus's split, or the whole of a file."""
         if self.corpus is None:
-            return Split(self.name, "", self._splits[""].to_list())
+            return Split(self.name, "", self._table)
         if not self.has_split(name):
             raise InputError(f"{self.name} has no split {name!r} here, only {', '.join(self._splits)}")
         name = self.corpus.split_names.get(name, name)
-        return Split(self.name, name, self._splits[name].to_list(), self.corpus.scoring, self.corpus.forecast_samples)
-
-    def training_splits(self, train: str, validation: str) -> tuple[Split, Split]:
-        if self.corpus:
-            return self.split(train), self.split(validation)
-        kept, held_out = hold_out(self.split("").records, self.name)
-        return Split(self.name, "train", kept), Split(self.name, "validation", held_out)
+        table = _labelled(from_records(self._splits[name].to_list(), TASKS))
+        return Split(self.name, name, table, self.corpus.scoring, self.corpus.forecast_samples)
 
 
-def hold_out(records: list[Record], place: str) -> tuple[list[Record], list[Record]]:
-    """Whole conversations to train and to validate on: the same for any seed, and with each task on both sides."""
-    by_tasks = defaultdict(list)
-    for record in records:
-        by_tasks[any(record["acts"]), any(record["emotions"])].append(record)
-    unlabelled = len(by_tasks.pop((False, False), []))
-    kept, held_out = [], []
-    for group in by_tasks.values():
-        shuffled = [group[index] for index in np.random.RandomState(0).permutation(len(group))]
-        count = min(max(1, round(VALIDATION_SHARE * len(group))), len(group) - 1)
-        held_out += shuffled[:count]
-        kept += shuffled[count:]
-    if not held_out:
-        raise InputError(
-            f"{place}: found labels in {len(kept)} conversation(s), and training needs two or more a task; "
-            "name the columns with --act-column, --emotion-column and --conversation-column"
-        )
-    if unlabelled:
-        logger.warning(f"{place}: {unlabelled:,} conversation(s) have no labels and are left out")
-    return kept, held_out
+def _labelled(table: pa.Table) -> pa.Table:
+    """The turns, and those tasks that have a label."""
+    labels = [name for name in map(label_column, labelled_tasks(table)) if table[name].null_count < len(table)]
+    return table.select(SCHEMA.names + labels)

@@ -6,20 +6,20 @@ from statistics import mean
 from typing import Any
 
 import torch
-from scipy.optimize import minimize_scalar
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 from transformers import EvalPrediction
 
 from ..core.errors import InputError
-from ..tokenization.collator import NO_LABEL
-from .evaluation import class_counts, gold_labels, score
+from ..modeling.configuration import DialogueConfig
+from ..modeling.negativity import find_negativity
+from ..tokenization.processor import Row
+from .calibration import fit_negativity, fit_temperature, rarity
+from .evaluation import score
+from .gold import class_counts, gold_classes, is_labelled, likeliest_allowed
 from .metrics import f1_score
-from .preparation import Row
 from .sources import Split
 
 SHIFT_STRENGTHS = [tenths / 10 for tenths in range(9)]
-TEMPERATURE_RANGE = (0.5, 10.0)  # A few validation turns, all right, must not make the model certain.
 logger = logging.getLogger(__name__)
 
 
@@ -30,18 +30,20 @@ class Validation:
     """
 
     def __init__(
-        self, splits: Sequence[tuple[Split, list[Row]]], tasks: dict[str, list[str]], prior_rows: Sequence[Row] = ()
+        self, splits: Sequence[tuple[Split, list[Row]]], config: DialogueConfig, prior_rows: Sequence[Row] = ()
     ) -> None:
-        self.splits, self.tasks = [split for split, _ in splits], tasks
+        tasks = config.predicted
+        self.splits, self.tasks, self.negativity = [split for split, _ in splits], tasks, find_negativity(config)
         self.rows_per_split = [rows for _, rows in splits]
         self.rows = [row for _, rows in splits for row in rows]
         self.turns_per_split = [sum(len(row["labels"]) for row in rows) for _, rows in splits]
-        self.gold = {task: gold_labels(self.rows, task) for task in tasks}
-        self.rarity = {task: rarity(class_counts(prior_rows, task, len(tasks[task]))) for task in tasks if prior_rows}
-        if all((gold == NO_LABEL).all() for gold in self.gold.values()):
+        self.gold = gold_classes(self.rows, tasks)
+        prior = gold_classes(prior_rows, tasks) if prior_rows else {}
+        self.rarity = {task: rarity(class_counts(gold, len(tasks[task]))) for task, gold in prior.items()}
+        if not any(is_labelled(gold).any() for gold in self.gold.values()):
             raise InputError(f"{', '.join(map(str, self.splits))}: no turn has a label for {' or '.join(tasks)}")
         for task, gold in self.gold.items():
-            if (gold == NO_LABEL).all():
+            if not is_labelled(gold).any():
                 logger.warning(f"no validation turn has a label for {task}, so it is neither scored nor calibrated")
 
     def f1_scores(self, task: str, logits: Tensor) -> dict[str, float]:
@@ -51,10 +53,10 @@ class Validation:
         )
         return {
             f"{split.source}_{task}": f1_score(
-                gold[known], part[known].argmax(-1), split.average(task), self.tasks[task]
+                likeliest_allowed(gold, part)[known], part[known].argmax(-1), split.average(task), self.tasks[task]
             )
             for split, gold, part in parts
-            if (known := gold != NO_LABEL).any()
+            if (known := is_labelled(gold)).any()
         }
 
     def compute_metrics(self, prediction: EvalPrediction) -> dict[str, float]:
@@ -71,10 +73,13 @@ class Validation:
         """A config's `calibration`."""
         calibration = {}
         for task in self.tasks:
-            if (known := self.gold[task] != NO_LABEL).any():
+            if (known := is_labelled(self.gold[task])).any():
                 shift = self._best_shift(task, logits[task])
                 temperature = fit_temperature(logits[task][known] + shift, self.gold[task][known])
                 calibration[task] = {"shift": shift.tolist(), "temperature": temperature}
+                if self.negativity is not None and task == self.negativity.task:
+                    calibrated = (logits[task] + shift) / temperature
+                    calibration[self.negativity.name] = fit_negativity(self.negativity, calibrated, self.gold[task])
         return calibration
 
     def reports(self, logits: dict[str, Tensor]) -> dict[str, Any]:
@@ -86,17 +91,7 @@ class Validation:
         }
 
     def _best_shift(self, task: str, logits: Tensor) -> Tensor:
-        if task not in self.rarity or (self.gold[task] == NO_LABEL).all():
+        if task not in self.rarity or not is_labelled(self.gold[task]).any():
             return torch.zeros(len(self.tasks[task]))
         shifts = [strength * self.rarity[task] for strength in SHIFT_STRENGTHS]
         return max(shifts, key=lambda shift: mean(self.f1_scores(task, logits + shift).values()))
-
-
-def rarity(counts: Tensor) -> Tensor:
-    """The log of how much rarer each class is than the commonest. One that was never seen earns no favour."""
-    return (counts.max() / counts).log().nan_to_num(posinf=0)
-
-
-def fit_temperature(logits: Tensor, gold: Tensor) -> float:
-    """The divisor under which the gold labels are likeliest."""
-    return float(minimize_scalar(lambda t: cross_entropy(logits / float(t), gold).item(), bounds=TEMPERATURE_RANGE).x)

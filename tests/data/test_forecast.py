@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_dialog_models import InputError, forecast_targets
-from hf_dialog_models.data.forecast import resolve_addressees
+from hf_dialog_models.core.forecast import resolve_addressees
 
 DIALOGUE = {"speakers": list("ABBCA"), "emotions": ["e0", "e1", "e2", "e3", "e4"]}
 

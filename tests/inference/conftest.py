@@ -1,7 +1,7 @@
 import pytest
 
+from hf_dialog_models.hub.loading import load_model
 from hf_dialog_models.inference.onnx.export import export
-from hf_dialog_models.starters import load_model
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import pytest
 from transformers import pipeline
 
 from hf_dialog_models import InputError, forecast_targets
-from hf_dialog_models.starters import load_model
+from hf_dialog_models.hub.loading import load_model
 from hf_dialog_models.training.evaluation import evaluate
 from hf_dialog_models.training.metrics import task_report
 from hf_dialog_models.training.sources import Source

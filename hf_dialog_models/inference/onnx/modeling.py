@@ -16,7 +16,7 @@ from ...core.errors import InputError
 from ...modeling.base import DialoguePreTrainedModel
 from ...modeling.ceicg.configuration import CeicgConfig
 from ...modeling.configuration import DialogueConfig
-from ...modeling.encoder import encode_by_length
+from ...modeling.encoder import encode_turn_tokens
 from ...modeling.mirer.configuration import MirerConfig
 from ...modeling.mirer.modeling import build_graphs
 from ...tokenization.processor import HUB_OPTIONS
@@ -29,11 +29,11 @@ NOT_TRAINABLE = "an exported model cannot be trained; use its original checkpoin
 class OnnxTurnEncoder:
     """Stands in for `TurnEncoder`."""
 
-    def __init__(self, session: Session) -> None:
-        self.session = session
+    def __init__(self, session: Session, token_window: int | None) -> None:
+        self.session, self.token_window = session, token_window
 
     def __call__(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        return encode_by_length(self.encode_group, input_ids, attention_mask)
+        return encode_turn_tokens(self.encode_group, input_ids, attention_mask, self.token_window)
 
     def encode_group(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         return self.session({"input_ids": input_ids, "attention_mask": attention_mask})["turn_vectors"]
@@ -76,7 +76,7 @@ class OnnxDialogueModel(DialoguePreTrainedModel):
 
     @property
     def turn_encoder(self) -> Any:
-        return OnnxTurnEncoder(self.encoder)
+        return OnnxTurnEncoder(self.encoder, self.config.token_window)
 
     def forward(
         self,

@@ -25,7 +25,7 @@ def trace_encoder(model: DialoguePreTrainedModel, batch: dict[str, Tensor], path
 def trace_head(model: DialoguePreTrainedModel, batch: dict[str, Tensor], path: Path) -> None:
     turns = {name: tensor for name, tensor in batch.items() if name not in ("input_ids", "attention_mask")}
     turns["turn_vectors"] = model.read_turns(batch["input_ids"], batch["attention_mask"], None, batch["speaker_ids"])
-    inputs, outputs = with_graphs(model.config, turns), [f"{task}_logits" for task in model.config.tasks]
+    inputs, outputs = with_graphs(model.config, turns), [f"{task}_logits" for task in model.config.predicted]
     axes = {name: {axis: f"{name}:{axis}" for axis in range(tensor.ndim)} for name, tensor in by_name(inputs).items()}
     axes |= dict.fromkeys((*turns, *outputs), TURN_AXES)
     axes["knowledge_ids"] = TURN_AXES | {3: "tokens"}

@@ -7,6 +7,7 @@ from huggingface_hub.dataclasses import strict
 from ...core.errors import InputError
 from ..configuration import DialogueConfig
 
+PAPERS_TASK = "emotion"
 KNOWLEDGE_PATHS = ("query", "generation")
 REACTIONS_PER_PATH = 2
 
@@ -15,18 +16,18 @@ REACTIONS_PER_PATH = 2
 class CeicgConfig(DialogueConfig):
     """
     Args, beside those of `DialogueConfig`:
-        emotion_labels: The classes.
         edge_threshold: Semantic edges with a lower cosine are dropped.
         knowledge: The sources of commonsense, under "query" and "generation". Leave out either or both for the
             ablations of Table 6.
         use_graph: Without it, a turn's knowledge is added to its state (Table 6).
         use_addressee: Not in the paper: tell the classifier what the next speaker said earlier.
-        own_emotion_weight: Not in the paper: the weight of a loss on each turn's own emotion.
+        own_emotion_weight: Not in the paper: the weight of a loss on each turn's own labels.
     """
 
     model_type = "ceicg"
     head_class = "CeicgForEmotionInference"
     pipeline_task = "emotion-inference"
+    forecasts = True
 
     edge_threshold: float | int = 0.5
     knowledge: dict | None = None
@@ -39,9 +40,9 @@ class CeicgConfig(DialogueConfig):
             raise InputError(f"edge_threshold ({self.edge_threshold}) must not be negative: degrees could reach zero")
         super().__post_init__(**kwargs)
 
-    @property
-    def tasks(self) -> dict[str, list[str]]:
-        return {"next_emotion": self.emotion_labels} if self.emotion_labels else {}
+    @classmethod
+    def default_tasks(cls, found: list[str]) -> list[str]:
+        return [PAPERS_TASK] if PAPERS_TASK in found else found
 
     @property
     def knowledge_texts(self) -> int:

@@ -1,28 +1,20 @@
 """CEICG: emotion inference with commonsense and a dialogue graph (Zhang et al. 2024)."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput
-from transformers.utils import ModelOutput, can_return_tuple
+from transformers.utils import can_return_tuple
 
 from ...core.errors import InputError
-from ...tokenization.processor import label_column
-from ..base import DialoguePreTrainedModel, gold_log_probabilities, per_label
+from ..base import DialoguePreTrainedModel
 from ..encoder import TurnEncoder, TurnNorm, mean_pool
+from ..per_task import DialogueOutput, PerTask, gold_log_probabilities, per_label
 from ..recurrent import Lstm
 from .configuration import CeicgConfig
 from .graph import PrefixGcn, gather_turns, recent_turns
 from .knowledge import KnowledgeFusion
-
-
-@dataclass
-class CeicgOutput(ModelOutput):
-    """next_emotion_logits: (dialogues, turns, classes); row t comes from turns 0..t alone."""
-
-    loss: Tensor | None = None
-    next_emotion_logits: Tensor | None = None
 
 
 class CeicgModel(DialoguePreTrainedModel):
@@ -57,7 +49,7 @@ class CeicgModel(DialoguePreTrainedModel):
         input_ids, attention_mask: (dialogues, turns, tokens); or turn_vectors: (dialogues, turns, encoder size).
         speaker_ids: (dialogues, turns), -1 for the padding after a dialogue's end.
         knowledge_ids: (dialogues, turns, texts, tokens), -1 for padding.
-        `hidden_states` of the result holds the LSTM's states, then the graph's.
+        `hidden_states` of the result holds the turns' own vectors, the LSTM's states, then the graph's.
         """
         vectors = self.norm(self.read_turns(input_ids, attention_mask, turn_vectors, speaker_ids))
         states = self.lstm(self.dropout(vectors))  # Eq. 2
@@ -73,7 +65,7 @@ class CeicgModel(DialoguePreTrainedModel):
             nodes = self.gcn(states, knowledge)
         else:
             nodes = states if knowledge is None else states + knowledge
-        return BaseModelOutput(last_hidden_state=nodes, hidden_states=(states, nodes))
+        return BaseModelOutput(last_hidden_state=nodes, hidden_states=(vectors, states, nodes))
 
 
 class CeicgForEmotionInference(DialoguePreTrainedModel):
@@ -83,16 +75,14 @@ class CeicgForEmotionInference(DialoguePreTrainedModel):
 
     def __init__(self, config: CeicgConfig) -> None:
         super().__init__(config)
-        if not config.emotion_labels:
-            raise InputError("the config needs emotion_labels")
-        size, classes = config.hidden_size, len(config.emotion_labels)
+        if not config.tasks:
+            raise InputError("the config needs `tasks`, with the labels of at least one")
+        size, decoded = config.hidden_size, config.predicted | (config.tasks if config.own_emotion_weight else {})
         self.model = CeicgModel(config)
         self.classifier = nn.Sequential(  # Eq. 4
             nn.Dropout(config.dropout), nn.Linear(size * (4 if config.use_addressee else 1), size), nn.ReLU()
         )
-        self.decoders = nn.ModuleDict({"next_emotion": nn.Linear(size, classes)})
-        if config.own_emotion_weight:
-            self.decoders["emotion"] = nn.Linear(size, classes)
+        self.decoders = PerTask({task: nn.Linear(size, len(labels)) for task, labels in decoded.items()})
         self.post_init()
 
     @can_return_tuple
@@ -106,31 +96,50 @@ class CeicgForEmotionInference(DialoguePreTrainedModel):
         knowledge_ids: Tensor | None = None,
         addressee_ids: Tensor | None = None,
         labels: Tensor | None = None,
+        class_ids: Tensor | None = None,
+        own_class_ids: Tensor | None = None,
+        task_key: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
-    ) -> CeicgOutput:
+        output_hidden_states: bool = False,
+    ) -> DialogueOutput:
         """
-        Inputs as for `CeicgModel`. addressee_ids: (dialogues, turns), the speaker whose emotion is forecast.
-        labels: (dialogues, turns, 2), the next turn's emotion and the turn's own; -100 where missing.
+        Inputs as for `CeicgModel`. addressee_ids: (dialogues, turns), the speaker whose labels are forecast.
+        labels: (dialogues, turns, tasks), the next turn's; -100 where missing. task_key: (dialogues,).
+        class_ids, own_class_ids: (dialogues, turns, tasks, allowed), what the next turn's and its own labels allow.
+        Row t of the result's `next_NAME_logits` comes from turns 0..t alone.
         """
-        states, nodes = self.model(
-            input_ids, attention_mask, speaker_ids=speaker_ids, turn_vectors=turn_vectors, knowledge_ids=knowledge_ids
+        hidden_states = self.model(
+            input_ids,
+            attention_mask,
+            speaker_ids=speaker_ids,
+            turn_vectors=turn_vectors,
+            knowledge_ids=knowledge_ids,
+            return_dict=True,
         ).hidden_states
+        _, states, nodes = hidden_states
         if self.config.use_addressee:
             if addressee_ids is None:
                 raise InputError("this model needs addressee_ids, which its processor makes")
             nodes = torch.cat(
                 [nodes, states, *addressee_history(states, speaker_ids, addressee_ids, self.config.window)], -1
             )
-        logits = self.decoders["next_emotion"](self.classifier(nodes))
+        summary = self.classifier(nodes)
+        logits = {task: self.decoders[task](summary) for task in self.config.predicted}
 
         loss = None
         if labels is not None:
-            gold = gold_log_probabilities(logits, labels[..., label_column("next_emotion")])  # Eq. 5
-            if self.config.own_emotion_weight:
-                own = gold_log_probabilities(self.decoders["emotion"](states), labels[..., label_column("emotion")])
-                gold = gold + self.config.own_emotion_weight * own
-            loss = per_label(-gold.sum(), labels, num_items_in_batch)
-        return CeicgOutput(loss=loss, next_emotion_logits=self.calibrated("next_emotion", logits))
+            gold = _summed_gold(logits.values(), self.targets(labels, class_ids, task_key))  # Eq. 5
+            if self.config.own_emotion_weight and own_class_ids is not None:
+                own = (self.decoders[task](states) for task in self.config.tasks)
+                gold = gold + self.config.own_emotion_weight * _summed_gold(own, own_class_ids)
+            loss = per_label(-gold, labels, num_items_in_batch)
+        wanted = output_hidden_states or self.config.output_hidden_states
+        return self.output(loss, logits, hidden_states=hidden_states if wanted else None)
+
+
+def _summed_gold(logits: Iterable[Tensor], class_ids: Tensor) -> Tensor:
+    pairs = zip(logits, class_ids.unbind(2), strict=True)
+    return torch.stack([gold_log_probabilities(one_task, allowed) for one_task, allowed in pairs]).sum()
 
 
 def addressee_history(states: Tensor, speaker_ids: Tensor, addressee_ids: Tensor, window: int) -> list[Tensor]:

@@ -1,6 +1,6 @@
 """MIRER's settings."""
 
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from huggingface_hub.dataclasses import strict
 
@@ -12,7 +12,6 @@ from ..configuration import DialogueConfig
 class MirerConfig(DialogueConfig):
     """
     Args, beside those of `DialogueConfig`:
-        act_labels, emotion_labels: The classes. A task with none is not predicted.
         reasoning_steps: T, the rounds of dual-task reasoning after the first estimate.
         hlu_slope: `a` in Eq. 4.
         hinge_weight: alpha in Eq. 22.
@@ -26,9 +25,7 @@ class MirerConfig(DialogueConfig):
     model_type = "mirer"
     head_class = "MirerForJointDialogueClassification"
     pipeline_task = "dialogue-classification"
-    keys_to_ignore_at_inference: ClassVar = ["act_step_logits", "emotion_step_logits"]
 
-    act_labels: list[str] | None = None
     num_heads: int = 4
     reasoning_steps: int = 1
     hlu_slope: float | int = 0.1
@@ -46,10 +43,4 @@ class MirerConfig(DialogueConfig):
             raise InputError(f"num_heads ({self.num_heads}) must divide hidden_size ({self.hidden_size})")
         if self.reasoning_steps < 0:
             raise InputError(f"reasoning_steps ({self.reasoning_steps}) must not be negative")
-        if self.use_shortcut:  # A reader of format 1 would drop its weights and give other labels.
-            self.format_version = max(self.format_version, 2)
         super().__post_init__(**kwargs)
-
-    @property
-    def tasks(self) -> dict[str, list[str]]:
-        return {task: labels for task, labels in (("act", self.act_labels), ("emotion", self.emotion_labels)) if labels}

@@ -1,33 +1,19 @@
 """MIRER: multiple information-aware recurrent reasoning."""
 
-from dataclasses import dataclass
-from typing import Any
-
 from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput
-from transformers.utils import ModelOutput, can_return_tuple
+from transformers.utils import can_return_tuple
 
 from ...core.errors import InputError
 from ...tokenization.collator import NO_LABEL
-from ...tokenization.processor import label_column
-from ..base import DialoguePreTrainedModel, gold_log_probabilities, per_label
+from ..base import DialoguePreTrainedModel
 from ..encoder import TurnEncoder, TurnNorm
 from ..hgt import TypedGraph
+from ..per_task import DialogueOutput, PerTask, gold_log_probabilities, per_label
 from .configuration import MirerConfig
 from .graphs import Kernel, speaker_graph, task_graph
 from .reasoning import Reasoning
 from .understanding import Understanding
-
-
-@dataclass
-class MirerOutput(ModelOutput):
-    """Logits are (dialogues, turns, classes). Step logits hold the uncalibrated estimates 0..T on a first axis."""
-
-    loss: Tensor | None = None
-    act_logits: Tensor | None = None
-    emotion_logits: Tensor | None = None
-    act_step_logits: Tensor | None = None
-    emotion_step_logits: Tensor | None = None
 
 
 class MirerModel(DialoguePreTrainedModel):
@@ -69,18 +55,18 @@ class MirerModel(DialoguePreTrainedModel):
 
 
 class MirerForJointDialogueClassification(DialoguePreTrainedModel):
-    """Labels each turn's act and emotion."""
+    """Labels each turn, for every task at once."""
 
     config: MirerConfig
 
     def __init__(self, config: MirerConfig) -> None:
         super().__init__(config)
         if not config.tasks:
-            raise InputError("the config needs act_labels, emotion_labels or both")
+            raise InputError("the config needs `tasks`, with the labels of at least one")
         self.model = MirerModel(config)
         self.reasoning = None if config.linear_head else Reasoning(config)
         size = config.encoder_config.hidden_size if config.linear_head else config.hidden_size
-        self.decoders = nn.ModuleDict({task: nn.Linear(size, len(labels)) for task, labels in config.tasks.items()})
+        self.decoders = PerTask({task: nn.Linear(size, len(labels)) for task, labels in config.tasks.items()})
         self.post_init()
 
     @can_return_tuple
@@ -93,9 +79,16 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
         turn_vectors: Tensor | None = None,
         graphs: dict[str, TypedGraph] | None = None,
         labels: Tensor | None = None,
+        class_ids: Tensor | None = None,
+        task_key: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
-    ) -> MirerOutput:
-        """Inputs as for `MirerModel`. labels: (dialogues, turns, 2), the act and the emotion; -100 where missing."""
+        output_hidden_states: bool = False,
+    ) -> DialogueOutput:
+        """
+        Inputs as for `MirerModel`. labels: (dialogues, turns, tasks), -100 where missing.
+        class_ids: (dialogues, turns, tasks, allowed), every class that a partial label allows. task_key: (dialogues,).
+        `NAME_step_logits` of the result holds the uncalibrated estimates 0..T on a first axis.
+        """
         graphs = build_graphs(self.config, speaker_ids) if graphs is None else graphs
         vectors, states = self.model(
             input_ids,
@@ -107,14 +100,17 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
         ).hidden_states
         estimates = self._estimate(vectors, states, speaker_ids >= 0, graphs.get("tasks"))
 
-        outputs: dict[str, Any] = {}
-        for task, steps in estimates.items():
-            outputs |= {f"{task}_logits": self.calibrated(task, steps[-1]), f"{task}_step_logits": steps}
+        loss = None
         if labels is not None:
-            weight = self.config.hinge_weight
-            losses = [task_loss(steps, labels[..., label_column(task)], weight) for task, steps in estimates.items()]
-            outputs["loss"] = per_label(sum(losses[1:], losses[0]), labels, num_items_in_batch)  # Eq. 25
-        return MirerOutput(**outputs)
+            pairs = zip(estimates.values(), self.targets(labels, class_ids, task_key).unbind(2), strict=True)
+            losses = [task_loss(steps, allowed, self.config.hinge_weight) for steps, allowed in pairs]
+            loss = per_label(sum(losses[1:], losses[0]), labels, num_items_in_batch)  # Eq. 25
+        return self.output(
+            loss,
+            {task: steps[-1] for task, steps in estimates.items()},
+            **{f"{task}_step_logits": steps for task, steps in estimates.items()},
+            hidden_states=(vectors, states) if output_hidden_states or self.config.output_hidden_states else None,
+        )
 
     def _estimate(
         self, vectors: Tensor, states: Tensor, turn_mask: Tensor, graph: TypedGraph | None
@@ -134,8 +130,8 @@ def build_graphs(config: MirerConfig, speaker_ids: Tensor, kernel: Kernel | None
     return graphs
 
 
-def task_loss(step_logits: Tensor, labels: Tensor, hinge_weight: float) -> Tensor:
+def task_loss(step_logits: Tensor, class_ids: Tensor, hinge_weight: float) -> Tensor:
     """Eq. 20-24, summed over turns. step_logits: (steps + 1, dialogues, turns, classes)."""
-    gold = gold_log_probabilities(step_logits, labels)
-    hinge = (1 - (gold[:-1] + gold[1:]).exp()) * (labels != NO_LABEL)  # Eq. 21; a product of two is never above 1
+    gold = gold_log_probabilities(step_logits, class_ids)
+    hinge = (1 - (gold[:-1] + gold[1:]).exp()) * (class_ids[..., 0] != NO_LABEL)  # Eq. 21; never below 0
     return hinge_weight * hinge.sum() - gold.sum()

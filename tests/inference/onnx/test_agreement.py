@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from hf_dialog_models import CeicgConfig, DialogueProcessor
+from hf_dialog_models.hub.loading import load_model
 from hf_dialog_models.inference.onnx.export import export
 from hf_dialog_models.modeling.predict import predict_logits
-from hf_dialog_models.starters import load_model
 from tests.modeling.tiny import BOTH_PATHS, ENCODERS, ceicg, dialogue, mirer
 from tests.tiny import tiny_tokenizer
 

@@ -11,8 +11,8 @@ from transformers import AutoModel, AutoProcessor, pipeline
 
 import hf_dialog_models
 from hf_dialog_models import InputError
+from hf_dialog_models.hub.loading import load_model
 from hf_dialog_models.inference.onnx.export import export
-from hf_dialog_models.starters import load_model
 from tests.tiny import WINDOW, tiny_model
 
 TASKS = {"mirer": "dialogue-classification", "ceicg": "emotion-inference"}

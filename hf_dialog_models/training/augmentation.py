@@ -1,0 +1,42 @@
+"""Vary training conversations in ways that must not change their labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import regex
+
+from ..core.turns import with_columns
+
+_PUNCTUATION = regex.compile(r"(?<![\p{P}\d])[.,!?;¿¡。，！？、؟،।]+(?!\p{P})")  # Not of emoticons or numbers.
+MOST_PASTES = 3
+
+
+def excerpts(table: pa.Table, longest: int, random: np.random.Generator) -> pa.Table:
+    """Cut conversations into pieces of 1 to `longest` turns, so that lone turns and last turns are common."""
+    lengths = iter(np.exp(random.uniform(0, np.log(longest + 1), len(table))).astype(int).tolist())
+    turns, number, length = [], 0, 0
+    for turn in table["turn"].to_pylist():
+        if turn == 0 or number == length:
+            number, length = 0, next(lengths)
+        turns.append(number)
+        number += 1
+    return with_columns(table, {"turn": pa.array(turns, pa.int64())})
+
+
+def without_punctuation(table: pa.Table, share: float, random: np.random.Generator) -> pa.Table:
+    """Or else a model learns the question mark, and not the question."""
+    texts = table["text"].to_pylist()
+    for row in np.flatnonzero(random.random(len(texts)) < share):
+        texts[row] = " ".join(_PUNCTUATION.sub(" ", texts[row]).split()) or texts[row]
+    return with_columns(table, {"text": pa.array(texts, pa.string())})
+
+
+def with_pasted_text(table: pa.Table, pastes: Sequence[str], share: float, random: np.random.Generator) -> pa.Table:
+    """Bury some turns before, after or among text that says nothing of the speaker, such as a log."""
+    texts = table["text"].to_pylist()
+    for row in np.flatnonzero(random.random(len(texts)) < share):
+        parts = [pastes[index] for index in random.integers(len(pastes), size=random.integers(1, MOST_PASTES + 1))]
+        parts.insert(random.integers(len(parts) + 1), texts[row])
+        texts[row] = "\n".join(parts)
+    return with_columns(table, {"text": pa.array(texts, pa.string())})

@@ -20,6 +20,7 @@ from .modeling.ceicg.configuration import CeicgConfig
 from .modeling.ceicg.modeling import CeicgForEmotionInference, CeicgModel
 from .modeling.mirer.configuration import MirerConfig
 from .modeling.mirer.modeling import MirerForJointDialogueClassification, MirerModel
+from .reporting import summarize
 from .tokenization.collator import DialogueCollator
 from .tokenization.processor import DialogueProcessor
 
@@ -45,6 +46,7 @@ __all__ = [
     "load_corpus",
     "read_dialogues",
     "starter",
+    "summarize",
 ]
 
 

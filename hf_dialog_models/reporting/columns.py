@@ -16,7 +16,11 @@ FACTS = {fact: f"parsed_{fact}" for fact in ("role", "time", "addressee")}
 
 def to_frame(table: pa.Table) -> pd.DataFrame:
     """A labelled turn table with the command's columns. Rows are sorted by `row`, and indexed from 0."""
-    rows = output_columns(without_unknowns(table).sort_by("row"))
+    return as_frame(table.sort_by("row"))
+
+
+def as_frame(table: pa.Table) -> pd.DataFrame:
+    rows = output_columns(without_unknowns(table))
     frame = rows.to_pandas(integer_object_nulls=True, ignore_metadata=True)
     for field in rows.schema:
         if is_json(field.type):

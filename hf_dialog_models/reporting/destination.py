@@ -15,6 +15,7 @@ from ..core.turns import join
 from .cells import to_column
 from .columns import output_columns, output_names, to_frame
 from .files import write_csv, write_json_lines, write_parquet
+from .report import write_report
 from .rows import streamed_rows, uniform_rows
 from .summaries import check_grouping, summarize
 from .terminal import print_conversations, print_summary
@@ -79,7 +80,7 @@ def write(tables: Iterable[pa.Table], output: Path | None, *, title: str, by: st
 def _write_file(tables: Iterable[pa.Table], file: BinaryIO, output: Path, title: str, by: str | None) -> None:
     suffix = _suffix(output)
     if suffix == REPORT:
-        raise InputError(f"{output}: the report is not available yet")
+        write_report(join(tables), file, "Standard input" if title == "-" else title, by)
     elif suffix == WORKBOOK:
         turns = join(tables)
         sheets = {"summary": _summary([turns], by)} if by else {}

@@ -42,31 +42,42 @@ class Summaries:
         if missing := [name for name in LEADING if name not in turns]:
             raise InputError(f"cannot summarize turns without the column {missing[0]!r}; pass what annotate() returns")
         numbers, self.ids = pd.factorize(turns["dialogue_id"], use_na_sentinel=False)
-        order = np.lexsort((turns["turn"], numbers))
-        self.turns = turns.take(order).reset_index(drop=True)
-        self.conversation = pd.Series(numbers[order], name="conversation")
+        self.order = np.lexsort((turns["turn"], numbers))
+        self.turns = turns.take(self.order).reset_index(drop=True)
+        self.conversation = pd.Series(numbers[self.order], name="conversation")
         self.speaker, self.speaker_names = _speakers(self.turns["speaker"])
         role = self.fact("role")
         self.is_agent, self.is_customer = role.isin([AGENT]), role.isin([CUSTOMER])
         # Where no customer is marked, everyone but the agents may be one.
-        self.counts = self.is_customer | ~(self.is_agent | self.is_customer.groupby(self.conversation).transform("any"))
+        self.judged = self.is_customer | ~(self.is_agent | self.is_customer.groupby(self.conversation).transform("any"))
         self.has_negativity = "negativity" in turns
         self.own_negativity = self.column("negativity").astype(float)
-        self.negativity = self.own_negativity.where(self.counts)
+        self.negativity = self.own_negativity.where(self.judged)
 
     def by(self, by: str) -> pd.DataFrame:
         check_grouping(by, self.turns.columns)
         if by == "conversation":
             return self.conversations.reset_index(drop=True)
-        groups = _groups(self.episodes(by))
+        return self.groups(self.episodes(by), by).reset_index(drop=True)
+
+    def groups(self, episodes: pd.DataFrame, by: str) -> pd.DataFrame:
+        """Indexed as `episodes` names the groups."""
+        groups = _add_up(episodes)
         if self.is_about_speakers(by):
             groups.insert(0, "role", self.roles.reindex(groups.index))
-        if self.has_negativity and not self.is_period(by):
-            groups = groups.sort_values(["unhappy_at_least", "mean_negativity"], ascending=False, kind="stable")
-        elif not self.has_negativity:
+        if not self.has_negativity:
             groups = groups.filter(["role", "conversations", "turns"])
+        elif not self.is_period(by):
+            groups = groups.sort_values(["unhappy_at_least", "mean_negativity"], ascending=False, kind="stable")
         keys = self.speaker_names.take(groups.index) if self.is_about_speakers(by) else groups.index
-        return groups.set_axis(keys).reset_index(names=names_apart([by], groups.columns)[by])
+        groups.insert(0, names_apart([by], groups.columns)[by], keys)
+        return groups
+
+    def cells(self, name: str) -> pd.Series:
+        """A column whose cells can be compared, lists included, with nothing in place of empty text."""
+        cells = self.turns[name]
+        cells = cells.map(str, na_action="ignore") if cells.dtype == object else cells
+        return cells.mask(cells.isin([""]))
 
     def column(self, name: str) -> pd.Series:
         return self.turns[name] if name in self.turns else pd.Series(np.nan, self.turns.index)
@@ -110,6 +121,13 @@ class Summaries:
     @cached_property
     def conversations(self) -> pd.DataFrame:
         """The worst first, indexed by number."""
+        ours = self.own_columns
+        ranks = [name for name in dict.fromkeys([RANKING, "mean_negativity", "peak_next_negativity"]) if name in ours]
+        summary = ours.join(self.constants.rename(columns=names_apart(list(self.constants), ours.columns)))
+        return summary.sort_values(ranks, ascending=False, kind="stable")
+
+    @cached_property
+    def own_columns(self) -> pd.DataFrame:
         summary = pd.DataFrame({"dialogue_id": self.ids, "turns": self.outcomes["turns"]})
         if self.time.notna().any():
             summary["start"] = self.time.groupby(self.conversation).min()
@@ -124,15 +142,11 @@ class Summaries:
             summary["recovered"] = (~self.outcomes["ended_unhappy"]).astype("boolean").where(summary["unhappy"])
         if "next_negativity" in self.turns:
             place = self.conversation * (len(self.speaker_names) + 1)
-            of_others = (place + self.addressee).isin((place + self.speaker)[~self.counts])
+            of_others = (place + self.addressee).isin((place + self.speaker)[~self.judged])
             forecasts = _measure(self.turns["next_negativity"].astype(float).mask(of_others), [self.conversation])
             for kind in ("peak", "mean", "final"):
                 summary[f"{kind}_next_negativity"] = forecasts[f"{kind}_negativity"]
-        summary = summary.join(self.constants.rename(columns=names_apart(list(self.constants), summary.columns)))
-        ranks = [
-            name for name in dict.fromkeys([RANKING, "mean_negativity", "peak_next_negativity"]) if name in summary
-        ]
-        return summary.sort_values(ranks, ascending=False, kind="stable")
+        return summary
 
     @cached_property
     def input_columns(self) -> list[str]:
@@ -148,7 +162,7 @@ class Summaries:
         """The user's columns that seldom change within a conversation, blank for one in which they do."""
         constants = {}
         for name in self.input_columns:
-            cells = _filled(self.turns[name]).dropna()
+            cells = self.cells(name).dropna()
             owner = self.conversation[cells.index]
             numbers = pd.Series(pd.factorize(cells)[0], cells.index).groupby(owner)
             varies = numbers.min() != numbers.max()
@@ -174,7 +188,7 @@ class Summaries:
 
     def _keys(self, by: str) -> pd.Series:
         if not self.is_period(by):
-            keys = _nullable(_filled(self.turns[by]))
+            keys = _nullable(self.cells(by))
         elif self.time.isna().all():
             raise InputError(f"cannot summarize by {by}: no turn has a date")
         else:
@@ -210,7 +224,7 @@ def _measure(negativity: pd.Series, keys: list[pd.Series]) -> pd.DataFrame:
     )
 
 
-def _groups(episodes: pd.DataFrame) -> pd.DataFrame:
+def _add_up(episodes: pd.DataFrame) -> pd.DataFrame:
     counted = ["conversations", "turns", "judged", "total_negativity", "unhappy", "ended_unhappy"]
     sums = episodes.assign(conversations=1)[counted].groupby(level=0, dropna=False).sum()
     share = sums["unhappy"] / sums["conversations"]
@@ -239,12 +253,6 @@ def _speakers(names: pd.Series) -> tuple[pd.Series, pd.Index]:
 
 def _spelling(name: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
-
-
-def _filled(cells: pd.Series) -> pd.Series:
-    """Cells that can be compared, lists included, with nothing in place of empty text."""
-    cells = cells.map(str, na_action="ignore") if cells.dtype == object else cells
-    return cells.mask(cells.isin([""]))
 
 
 def _nullable(cells: pd.Series) -> pd.Series:

@@ -1,5 +1,8 @@
 """Labelled turn tables, made without a model."""
 
+import random
+from datetime import datetime, timedelta
+
 import pyarrow as pa
 
 from hf_dialog_models.core.polarity import polarity
@@ -55,3 +58,18 @@ def save(table, path, size=2, **options):
     """Written from a stream of small tables."""
     write(chunks([table], size), path, **{"title": "chats.csv"} | options)
     return path
+
+
+def random_tickets(count, seed=0):
+    """Turns for `labelled`: support chats over three weeks, some of which run past midnight."""
+    generator, turns = random.Random(seed), []
+    for number in range(count):
+        people = {"customer": f"customer{number}", "agent": generator.choice(["Bo", "Cy", "Di"])}
+        start = datetime(2026, 3, 4) + timedelta(hours=generator.randrange(21 * 24))
+        product = generator.choice(["kettle", "toaster"])
+        for place in range(generator.randint(1, 8)):
+            role, other = generator.sample(list(people), 2)
+            text = " ".join(generator.choices([*EMOTIONS, "neutral", "neutral"], k=generator.randrange(8)))
+            turn = {"id": f"T{number}", "speaker": people[role], "role": role, "addressee": people[other], "text": text}
+            turns.append(turn | {"time": start + timedelta(hours=place), "product": product, "message": len(turns)})
+    return turns

@@ -6,18 +6,17 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-import pandas as pd
 import pyarrow as pa
 
 from ..core.drafts import draft_of, needing_room
 from ..core.errors import InputError
 from ..core.turns import join
 from .cells import to_column
-from .columns import output_columns, output_names, to_frame
+from .columns import as_frame, output_columns, output_names, to_frame
 from .files import write_csv, write_json_lines, write_parquet
 from .report import write_report
 from .rows import streamed_rows, uniform_rows
-from .summaries import check_grouping, summarize
+from .summaries import PERIODS, check_grouping, summarize
 from .terminal import print_conversations, print_summary
 from .workbook import within_limits, write_workbook
 
@@ -51,9 +50,20 @@ def check_output(output: Path | None, *inputs: str | Path) -> None:
 
 
 def check_fits(tables: Iterable[pa.Table], output: Path | None, by: str | None = None) -> None:
-    """Refuse, before they are labelled, turns that a workbook cannot hold. Other outputs leave `tables` unread."""
-    if _suffix(output) == WORKBOOK and by is None:
+    """Refuse, before they are labelled, turns too large for a workbook or without the dates or agents that `by` needs.
+
+    Mostly there is nothing to check, and `tables` is not read.
+    """
+    if by is None and _suffix(output) == WORKBOOK:
         deque(within_limits(map(output_columns, tables), output), maxlen=0)
+    elif by in (*PERIODS, "agent"):
+        for table in tables:
+            try:
+                summarize(as_frame(table), by)
+                return
+            except InputError as error:
+                refusal = error
+        raise refusal
 
 
 def write(tables: Iterable[pa.Table], output: Path | None, *, title: str, by: str | None = None) -> None:
@@ -93,7 +103,7 @@ def _write_file(tables: Iterable[pa.Table], file: BinaryIO, output: Path, title:
 
 
 def _summary(tables: Iterable[pa.Table], by: str) -> pa.Table:
-    summary: pd.DataFrame = summarize(to_frame(join(tables)), by)
+    summary = summarize(to_frame(join(tables)), by)
     return pa.table({name: to_column(cells) for name, cells in summary.items()})
 
 

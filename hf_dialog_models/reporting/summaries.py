@@ -75,7 +75,7 @@ class Summaries:
 
     def cells(self, name: str) -> pd.Series:
         """A column whose cells can be compared, lists included, with nothing in place of empty text."""
-        cells = self.turns[name]
+        cells = _nullable(self.turns[name])
         cells = cells.map(str, na_action="ignore") if cells.dtype == object else cells
         return cells.mask(cells.isin([""]))
 
@@ -142,7 +142,8 @@ class Summaries:
             summary["recovered"] = (~self.outcomes["ended_unhappy"]).astype("boolean").where(summary["unhappy"])
         if "next_negativity" in self.turns:
             place = self.conversation * (len(self.speaker_names) + 1)
-            of_others = (place + self.addressee).isin((place + self.speaker)[~self.judged])
+            of_judged = (place + self.addressee).isin((place + self.speaker)[self.judged])
+            of_others = self.addressee.isin(self.speaker[~self.judged]) & ~of_judged
             forecasts = _measure(self.turns["next_negativity"].astype(float).mask(of_others), [self.conversation])
             for kind in ("peak", "mean", "final"):
                 summary[f"{kind}_next_negativity"] = forecasts[f"{kind}_negativity"]
@@ -166,7 +167,7 @@ class Summaries:
             owner = self.conversation[cells.index]
             numbers = pd.Series(pd.factorize(cells)[0], cells.index).groupby(owner)
             varies = numbers.min() != numbers.max()
-            if len(cells) and 2 * varies.sum() < max((numbers.size() > 1).sum(), 1):
+            if len(cells) and 2 * varies.sum() <= (numbers.size() > 1).sum():
                 first = owner.drop_duplicates()
                 constants[name] = _nullable(self.turns[name][first.index].set_axis(first)[~varies.to_numpy()])
         return pd.DataFrame(constants, index=pd.RangeIndex(len(self.ids)))
@@ -188,12 +189,12 @@ class Summaries:
 
     def _keys(self, by: str) -> pd.Series:
         if not self.is_period(by):
-            keys = _nullable(self.cells(by))
+            keys = self.cells(by)
         elif self.time.isna().all():
             raise InputError(f"cannot summarize by {by}: no turn has a date")
         else:
             days = self.time.dt.tz_localize(None).dt.normalize()
-            keys = days - pd.to_timedelta(days.dt.weekday, unit="D") if by == "week" else days
+            keys = days - pd.to_timedelta(days.dt.day_of_week, unit="D") if by == "week" else days
             keys = keys.astype(pd.ArrowDtype(pa.timestamp("us"))).astype(pd.ArrowDtype(pa.date32()))
         # Exports often fill a column on some turns only, such as the agent's.
         return keys.groupby(self.conversation).ffill().groupby(self.conversation).bfill().rename("group")
@@ -257,4 +258,4 @@ def _spelling(name: object) -> str:
 
 def _nullable(cells: pd.Series) -> pd.Series:
     """A gap would turn NumPy's integers into floats, which round long ids."""
-    return cells.convert_dtypes() if cells.dtype.kind in "iub" else cells
+    return cells.convert_dtypes() if cells.dtype.kind in "iubO" else cells

@@ -1,6 +1,7 @@
 """Rows as an Excel workbook, in which text stays text."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from io import BytesIO
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -19,14 +20,16 @@ WIDE_COLUMNS = {"text", "turned_text"}
 
 def write_workbook(sheets: Mapping[str, pa.Table], file: BinaryIO) -> None:
     """The tables must be `within_limits`."""
+    packed = BytesIO()  # Left half-written on a full disk, a zip file prints a traceback as it is collected.
     with scratch_folder() as folder:
-        book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        book = Workbook(packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         for name, table in sheets.items():
             _fill(book, book.add_worksheet(name), table)
         try:
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None
+    file.write(packed.getbuffer())
 
 
 def within_limits(tables: Iterable[pa.Table], place: object) -> Iterator[pa.Table]:

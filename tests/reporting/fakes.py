@@ -16,7 +16,7 @@ WINDOW = 200
 OWN = ("id", "speaker", "role", "time", "text", "addressee")
 
 
-def labelled(turns, tasks=TASKS, **inputs):
+def labelled(turns, tasks=TASKS, /, **inputs):
     """`turns` are dicts in input order: `text`, optionally the other keys of OWN, and any of the user's columns.
 
     Each task shares its probability among the labels that the text names; the first label is the default. `inputs` are

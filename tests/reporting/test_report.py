@@ -225,7 +225,7 @@ def test_the_figures_are_those_of_summarize_under_any_filter(open_report):
         ]
     )
     page.locator("#trend a").first.click()
-    expect(ranked(page)).to_have_count(days["conversations"][0])
+    expect(ranked(page)).to_have_count(int(days["conversations"][0]))
 
 
 def test_role_and_label_must_meet_in_one_turn(open_report):

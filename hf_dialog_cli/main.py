@@ -9,11 +9,13 @@ import typer
 from .annotate import annotate
 from .evaluate import evaluate
 from .export import export
+from .options import EITHER_SPELLING
 from .scores import printable
 from .train import train
 
 app = typer.Typer(
     help="Label the acts and emotions in conversations, and forecast the next speaker's emotion.",
+    context_settings=EITHER_SPELLING,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -12,22 +12,28 @@ MODEL_HELP = "A starter's name, a checkpoint folder or a Hub id."
 Atomic = Annotated[Path | None, Option(help="Where the model's ATOMIC file is.", rich_help_panel="Knowledge")]
 Comet = Annotated[str | None, Option(help="Where the model's COMET checkpoint is.", rich_help_panel="Knowledge")]
 
-READ_OPTIONS = {
-    "format": "The file's format, if its name does not tell.",
-    "encoding": "The file's encoding, if not UTF-8.",
-    "sheet": "The sheet of a workbook.",
-    **{
-        f"{role}_column": f"The column with each turn's {meaning}."
-        for role, meaning in {
-            "text": "text",
-            "speaker": "speaker",
-            "conversation": "conversation",
-            "turn": "number",
-            "act": "act label",
-            "emotion": "emotion label",
-        }.items()
-    },
+COLUMNS = {
+    "text": "text",
+    "speaker": "speaker",
+    "conversation": "conversation. Put commas between several",
+    "turn": "number",
+    "time": "time",
+    "role": "role: customer or agent",
+    "act": "act label",
+    "emotion": "emotion label",
 }
+READ_OPTIONS = {
+    "format": "The file's format, if its name and content do not tell.",
+    "encoding": "The file's encoding, if it is misjudged.",
+    "sheet": "The sheet of a workbook.",
+    **{f"{field}_column": f"The column with each turn's {meaning}." for field, meaning in COLUMNS.items()},
+    "date_order": "dmy, mdy or ymd, for dates such as 01/02/26.",
+    "label": "A column of labels, which becomes a task of that name. Repeat it for more.",
+    "agents": "A speaker who is an agent. Repeat it for more; the others are then customers.",
+}
+REPEATABLE = ("label", "agents")
+# A command's `context_settings`, or the app's: they let each long option take "_" for "-".
+EITHER_SPELLING = {"token_normalize_func": lambda option: option.replace("_", "-")}
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:
@@ -35,7 +41,7 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> None:
-        given = {name: value for name in READ_OPTIONS if (value := arguments.pop(name)) is not None}
+        given = {name: value for name in READ_OPTIONS if (value := arguments.pop(name)) not in (None, [])}
         command(read_options=given, **arguments)
 
     own = [
@@ -46,7 +52,10 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
             name,
             inspect.Parameter.KEYWORD_ONLY,
             default=None,
-            annotation=Annotated[str | None, Option(help=text, rich_help_panel="Reading the file")],
+            annotation=Annotated[
+                list[str] | None if name in REPEATABLE else str | None,
+                Option(help=text, rich_help_panel="Reading the file"),
+            ],
         )
         for name, text in READ_OPTIONS.items()
     ]

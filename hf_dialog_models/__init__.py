@@ -9,7 +9,6 @@ from transformers.pipelines import PIPELINE_REGISTRY
 from .core.errors import InputError
 from .core.forecast import forecast_targets
 from .corpora import load_corpus
-from .data.files import read_dialogues
 from .hub.starters import starter
 from .inference.live import LiveConversation
 from .inference.onnx.modeling import OnnxCeicg, OnnxCeicgConfig, OnnxMirer, OnnxMirerConfig
@@ -20,6 +19,7 @@ from .modeling.ceicg.configuration import CeicgConfig
 from .modeling.ceicg.modeling import CeicgForEmotionInference, CeicgModel
 from .modeling.mirer.configuration import MirerConfig
 from .modeling.mirer.modeling import MirerForJointDialogueClassification, MirerModel
+from .reading import read_dialogues
 from .reporting import summarize
 from .tokenization.collator import DialogueCollator
 from .tokenization.processor import DialogueProcessor

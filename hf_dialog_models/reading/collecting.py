@@ -1,0 +1,126 @@
+"""Gathers the turns of a whole input on disk, then hands them back with each conversation's together."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import chain, pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from ..core.errors import InputError
+from ..core.turns import INPUT_PREFIX, LABEL_PREFIX, MAX_TURNS
+from .blocks import Block
+from .cells import as_name, common_type, map_distinct, retyped
+from .drafts import Drafter
+from .layout import check_named_columns, describe
+from .options import ReadOptions
+from .source import Source, notify
+from .spool import Spool
+from .threads import threaded
+
+MAX_COLUMNS = 5_000
+PILE_BYTES = 8 << 20
+DRAFT = {
+    **dict.fromkeys(("place", "speaker", "role", "text", "addressee"), pa.string()),
+    **dict.fromkeys(("conversation", "source", "row", "dmy", "mdy", "depth", "opens", "part"), pa.int64()),
+    "number": pa.float64(),
+}
+
+
+class Collector:
+    """Numbers conversations by first appearance. Only their ids and sizes stay in memory."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.drafter = Drafter(options.agents)
+        self.sources: list[Source] = []
+        self.types: dict[str, pa.DataType] = {}  # Of the label and input columns.
+        self.numbers: dict[str, int] = {}
+        self.turn_count = 0
+        self._turns, self._bytes = np.zeros(0, np.int64), np.zeros(0, np.int64)
+        self._layouts: set[str | None] = {None}
+        self._spool = Spool()
+
+    def add(self, source: Source, blocks: Iterable[Block]) -> None:
+        drafts = (self.drafter.draft(block, source) for block in blocks)
+        if (first := next(drafts, None)) is not None:
+            every = chain([first], drafts)
+            for draft in threaded(every) if "parent" in first.column_names else every:
+                self._add_draft(draft, source)
+            check_named_columns(source)
+        elif not source.may_be_empty:
+            raise InputError(f"{source.name}: holds no turns")
+        self.sources.append(source)
+        if (layout := describe(source)) not in self._layouts:
+            self._layouts.add(layout)
+            notify(source.name, str(layout))
+
+    def grouped(self) -> Iterator[pa.Table]:
+        """Whole conversations, by number and then in the input's order. Drafts are dealt onto piles that fit memory."""
+        sizes = self._bytes[: len(self.numbers)]
+        pile_of = np.unique((np.cumsum(sizes) - sizes) // PILE_BYTES, return_inverse=True)[1]
+        with closing(Spool()) as piles:
+            for run in self._runs():
+                run = run.sort_by("conversation")
+                numbers, starts = np.unique(pile_of[run["conversation"].to_numpy()], return_index=True)
+                for pile, (start, end) in zip(numbers, pairwise([*starts, len(run)]), strict=True):
+                    piles.add(run[start:end], pile)
+            self.close()
+            for pile in range(pile_of[-1] + 1):
+                yield pa.concat_tables(piles.tables(pile)).sort_by("conversation")
+
+    def close(self) -> None:
+        self._spool.close()
+
+    def _add_draft(self, draft: pa.Table, source: Source) -> None:
+        def number(name: str) -> int:
+            return self.numbers.setdefault(name, len(self.numbers))
+
+        rows = len(draft)
+        if "conversation" in draft.column_names:
+            names = draft["conversation"].combine_chunks()
+            numbers = map_distinct(
+                names, lambda name: number(f"{source.id_prefix}{as_name(name)}"), pa.int64()
+            ).to_numpy()
+        else:
+            numbers = np.full(rows, number(source.id))
+        self._count(numbers, draft, source)
+        columns = dict(zip(draft.column_names, draft.columns, strict=True))
+        row = draft["place"].cast(pa.int64()) if source.places_are_rows else np.arange(rows) + self.turn_count
+        columns |= {"conversation": numbers, "source": np.full(rows, len(self.sources)), "row": row}
+        self._spool.add(pa.table(columns))
+        self.turn_count += rows
+        for field in draft.schema:
+            if field.name.startswith((LABEL_PREFIX, INPUT_PREFIX)):
+                known = self.types.get(field.name, field.type)
+                self.types[field.name] = known if known == field.type else common_type(known, field.type)
+        if len(self.types) > MAX_COLUMNS:
+            raise InputError(f"{source.name}: the input is over the limit of {MAX_COLUMNS:,} columns")
+
+    def _count(self, numbers: np.ndarray, draft: pa.Table, source: Source) -> None:
+        if len(self.numbers) > len(self._turns):
+            self._turns, self._bytes = (np.pad(sums, (0, len(self.numbers))) for sums in (self._turns, self._bytes))
+        np.add.at(self._turns, numbers, 1)
+        np.add.at(self._bytes, numbers, draft.nbytes // len(draft) + 8 * len(DRAFT))
+        if len(over := numbers[self._turns[numbers] > MAX_TURNS]):
+            row = np.flatnonzero(numbers == over[0])[MAX_TURNS - self._turns[over[0]]]
+            raise source.error(
+                draft["place"][row].as_py(),
+                f"conversation {list(self.numbers)[over[0]]!r} is over the limit of {MAX_TURNS:,} turns; "
+                "split it, or name the --conversation-column",
+            )
+
+    def _runs(self) -> Iterator[pa.Table]:
+        """The drafts in one schema, joined so that each pile gets few, large pieces."""
+        types, run, size = DRAFT | self.types, [], 0
+        for draft in self._spool.tables():
+            found = set(draft.column_names)
+            columns = [
+                retyped(draft[name], kind) if name in found else pa.nulls(len(draft), kind)
+                for name, kind in types.items()
+            ]
+            run.append(pa.table(columns, pa.schema(types)))
+            if (size := size + run[-1].nbytes) >= PILE_BYTES:
+                yield pa.concat_tables(run)
+                run, size = [], 0
+        if run:
+            yield pa.concat_tables(run)

@@ -1,0 +1,44 @@
+"""Messenger and Instagram, from "Download your information". Long chats go on in message_2.json."""
+
+import re
+from typing import Any
+
+from .export import Bundle, Chats, get
+
+# Written as if somebody had said it.
+NOTICE = re.compile(r"Liked a message|(.{1,60} r|R)eacted \S{1,12} to your message ?")
+ATTACHMENT = re.compile(r".{1,60} sent an attachment\.")
+
+
+def mended(text: str | None) -> str | None:
+    """Meta writes each byte of UTF-8 as a letter of its own. Its newer exports do not, and stay as they are."""
+    try:
+        return text and text.encode("latin-1").decode()
+    except UnicodeError:
+        return text
+
+
+def text(message: dict[str, Any]) -> str | None:
+    content = mended(get(message, "content|text"))
+    return (
+        None if message.get("is_unsent") or message.get("isUnsent") or ATTACHMENT.fullmatch(content or "") else content
+    )
+
+
+def is_said(message: dict[str, Any]) -> bool:
+    is_event = message.get("type") in ("Call", "Subscribe", "Unsubscribe") or "call_duration" in message
+    return not is_event and not NOTICE.fullmatch(text(message) or "")
+
+
+EXPORT = Chats(
+    "Messenger or Instagram",
+    marks=["participants", "thread_path|threadName|messages.0.timestamp_ms", "messages"],
+    messages="messages",
+    conversation=lambda chat: mended(get(chat, "thread_path|threadName|title")),
+    speaker=lambda message: mended(get(message, "sender_name|senderName")),
+    text=text,
+    time="timestamp_ms|timestamp",
+    is_said=is_said,
+    of_chat={"title": lambda chat: mended(chat.get("title"))},
+)
+BUNDLE = Bundle(marks=["inbox/*/message_1.json"], holds=["message_[0-9]*.json"])

@@ -1,0 +1,198 @@
+"""Which of a table's columns holds each field of a turn."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from ..core.errors import InputError
+from ..core.turns import input_column
+from .blocks import Block, Place
+from .cells import as_number, is_blank
+from .messages import spoken_block
+from .names import candidates, exchange, flag, is_usual, key_parts, missing_column, name_key, spelt_like, title
+from .options import USUAL_TASKS, ReadOptions
+from .roles import FLAGS, mark_of_flag
+from .source import Source
+from .threads import link
+
+SAMPLE_ROWS = 1_000
+FIRST_WILL_DO = ("role", "time", "addressee", "parent")  # Where two columns could be any other field, the user chooses.
+OTHERS_SHOWN = 10
+WITHOUT = {"speaker": "no speaker column, so two alternate", "conversation": "no conversation column"}
+OWN_KEYS = {"id", "utterances", "speakers", *(f"{task}s" for task in USUAL_TASKS)}
+
+
+class Layout:
+    """`sample` settles what only the values can tell. `is_table` is false for the turns of one dialogue."""
+
+    def __init__(self, sample: Block, options: ReadOptions, place: str, is_table: bool = False) -> None:
+        self.sample, self.options = sample, options
+        found = self.found = dict(candidates(tuple(sample.columns), options))
+        self.exchange = exchange(sample.columns, options)
+        found["text"] = self.exchange or self._texts()
+        if not found["text"]:
+            raise missing_column("text", sample.columns, options, place)
+        found["turn"] = [name for name in found["turn"] if self._is_certain(name, "turn") or self._is_numeric(name)]
+        found["speaker"] = [] if self.exchange else self._speakers()
+        for field, names in found.items():
+            if len(names) > 1 and field not in (*FIRST_WILL_DO, "id") and names is not self.exchange:
+                choices = " or ".join(repr(name) for name in sample.columns if name in names)
+                cause = f"the {title(field)} column could be {choices}; choose with {flag(field, options)}"
+                raise InputError(f"{place}: {cause}")
+        found |= {field: found[field][:1] for field in ("role", "addressee")} | {"time": self._times()}
+        ids, parents = found.pop("id"), found.pop("parent")
+        if is_table and not found["conversation"]:
+            found["conversation"] = key_parts(sample.columns, options)
+            if not found["conversation"] and options.conversation_column is None:
+                found |= self._threads(ids, parents) or {"conversation": self._repeating_id(ids)}
+        self.is_row_a_dialogue = is_table and bool(self.exchange) and not found["conversation"]
+        self.fields = {field: names for field, names in found.items() if names}
+
+    def apply(self, block: Block) -> Block:
+        """The block under the names of a turn's fields. All but the text, speaker and conversation is carried too."""
+        columns = {field: self._values(block, field) for field in self.fields}
+        used = {*self.found["text"], *self.found["speaker"]}
+        used |= set(self.found["conversation"]) if len(self.found["conversation"]) == 1 else set()
+        for name, values in block.columns.items():
+            if name not in used:
+                columns[input_column("addressee" if name in self.found["addressee"] else name)] = values
+        return self._unpaired(block, columns) if self.exchange else Block(block.places, columns)
+
+    def note(self, source: Source) -> None:
+        for field, names in (self.fields | ({"speaker": ["user and assistant"]} if self.exchange else {})).items():
+            source.chosen.setdefault(field, {}).update(dict.fromkeys(names))
+
+    def _values(self, block: Block, field: str) -> Sequence[Any]:
+        names = self.fields[field]
+        values = block.column(names[0])
+        if len(names) > 1 and field in ("conversation", "time"):
+            joint = "-" if field == "conversation" else " "
+            parts = zip(*map(block.column, names), strict=True)
+            return [None if all(map(is_blank, cells)) else joint.join(map(str, cells)) for cells in parts]
+        if field == "role" and name_key(names[0]) in FLAGS:
+            return [mark_of_flag(names[0], value) for value in values]
+        if field == "speaker" and dict in map(type, values):
+            values = [person(value) for value in values]
+        if field == "speaker" and (role := self._role_that_speaks()):
+            return [mark if is_blank(name) else name for name, mark in zip(values, block.column(role), strict=True)]
+        return values
+
+    def _unpaired(self, block: Block, columns: dict[str, Sequence[Any]]) -> Block:
+        """Two turns from each row. Labels belong to the user's."""
+        rows = len(block.places)
+        if self.is_row_a_dialogue:
+            columns["conversation"] = block.places
+        asked = columns | {"speaker": ["user"] * rows, "part": [0] * rows}
+        answered = asked | {name: [None] * rows for name in columns if name != title(name)}
+        answered |= {"speaker": ["assistant"] * rows, "part": [1] * rows, "text": block.column(self.exchange[1])}
+        both = {name: [*chain.from_iterable(zip(asked[name], answered[name], strict=True))] for name in asked}
+        return Block([place for place in block.places for _ in range(2)], both)
+
+    def _head(self, name: str) -> Sequence[Any]:
+        return self.sample.columns[name][:SAMPLE_ROWS]
+
+    def _is_certain(self, name: str, field: str) -> bool:
+        return bool(self.options.columns[field]) or is_usual(name, field)
+
+    def _is_numeric(self, name: str) -> bool:
+        return all(as_number(value) is not None for value in self._head(name))
+
+    def _texts(self) -> list[str]:
+        """Of several, not one that only numbers the turns, and not a copy."""
+        names = self.found["text"]
+        if len(names) > 1:
+            names = [name for name in names if not self._is_numeric(name)] or names
+        return names[:1] if all(self._head(name) == self._head(names[0]) for name in names[1:]) else names
+
+    def _role_that_speaks(self) -> str | None:
+        may_speak = self.options.speaker_column is None
+        return next((name for name in self.found["role"] if may_speak and name_key(name) == "role"), None)
+
+    def _speakers(self) -> list[str]:
+        """Without a plain speaker column the role speaks, unless `name` tells apart people who share a role."""
+        names, role = self.found["speaker"], self._role_that_speaks()
+        if not role or any(is_usual(name, "speaker") for name in names):
+            return names
+        for name in spelt_like("name", names):
+            pairs = zip(self._head(name), self._head(role), strict=True)
+            people = {(str(who), str(mark)) for who, mark in pairs if not is_blank(who)}
+            if people and len(people) == len(dict(people)):
+                return [name]
+        return [role]
+
+    def _times(self) -> list[str]:
+        names = self.found["time"]
+        keys = [name_key(name) for name in names]
+        if keys[:2] == ["date", "time"] and all(len(str(value)) < 14 for value in self._head(names[1])):
+            return names[:2]
+        if len(names) > 1:  # A ticket's time repeats on each of its rows; a message's does not.
+            return [max(names, key=lambda name: len(set(map(str, self._head(name)))))]
+        return names
+
+    def _threads(self, ids: list[str], parents: list[str]) -> dict[str, list[str]]:
+        """Rows form threads if many answer another. A few replies in a group chat do not split it."""
+        if not ids or not parents:
+            return {}
+        answered = [link(str(value)) for value in self._head(parents[0])]
+        own = max(ids, key=lambda name: len({link(str(value)) for value in self._head(name)} & {*answered}))
+        return {"id": [own], "parent": parents[:1]} if 3 * sum(map(bool, answered)) > len(answered) else {}
+
+    def _repeating_id(self, ids: list[str]) -> list[str]:
+        """A bare "id" numbers either rows or conversations. Most rows share the latter; copies of a row don't count."""
+        for name in spelt_like("id", ids):
+            rows = zip(self._head(name), *map(self._head, self.sample.columns), strict=True)
+            distinct = {str(cells): str(value) for value, *cells in rows if not is_blank(value)}
+            sharing = sum(count for count in Counter(distinct.values()).values() if count > 1)
+            return [name] if 2 * sharing > len(distinct) else []
+        return []
+
+
+def person(value: Any) -> Any:
+    """The name in an object such as `{"id": 7, "name": "Ana"}`."""
+    keys = ("name", "display_name", "displayName", "username", "id", "role")
+    return next((value[key] for key in keys if value.get(key)), value) if isinstance(value, dict) else value
+
+
+def read_rows(blocks: Iterable[Block], source: Source, place: Place | None = None) -> Iterator[Block]:
+    """A turn a row. Rows of JSON may bring new columns at any point. `place` is the header's."""
+    layout = None
+    for block in filter(lambda block: block.places, (spoken_block(block, source) for block in blocks)):
+        sample = layout.sample if layout else block
+        if not layout or not block.columns.keys() <= sample.columns.keys():
+            sample = Block(sample.places, {name: sample.column(name) for name in sample.columns | block.columns})
+            layout = Layout(sample, source.options, source.at(place or block.places[0]), is_table=True)
+            source.keys |= dict.fromkeys(sample.columns)
+            source.places_are_rows &= not layout.exchange
+            layout.note(source)
+        yield layout.apply(block)
+
+
+def check_named_columns(source: Source) -> None:
+    """A format without columns has no use for the options that name them, but it has no labels either."""
+    for field, wanted in source.options.columns.items():
+        matters = source.chosen or (source.options.label and field != title(field))
+        if wanted and matters and field not in source.chosen:
+            raise missing_column(field, source.keys, source.options, source.name)
+
+
+def describe(source: Source) -> str | None:
+    """How the columns were understood. `None` for a format without columns, and for records with just our own keys."""
+    if not source.chosen or {"utterances", "speakers"} <= source.keys.keys() <= OWN_KEYS:
+        return None
+    chosen = {field: ", ".join(names) for field, names in source.chosen.items()}
+    if "parent" in chosen:
+        chosen["conversation"] = f"threads by {chosen['parent']}"
+    if chosen.get("role") == chosen.get("speaker"):
+        chosen.pop("role", None)
+    without = WITHOUT | {
+        field: f"no {title(field)} column" for field in source.options.columns if field != title(field)
+    }
+    parts = [
+        f"{title(field)}: {chosen[field]}" if field in chosen else without.get(field)
+        for field in source.options.columns
+    ]
+    used = {name for field in source.options.columns for name in source.chosen.get(field, ())}
+    if others := [name for name in source.keys if name not in used]:
+        parts.append(f"other columns: {', '.join(others[:OTHERS_SHOWN])}{', ...' * (len(others) > OTHERS_SHOWN)}")
+    return " ".join("; ".join(filter(None, parts)).split())

@@ -1,0 +1,1 @@
+"""Inputs with named columns or keys: CSV, workbooks, JSON, Parquet and frames."""

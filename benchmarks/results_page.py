@@ -1,4 +1,4 @@
-"""Write docs/results.md: the words come from `results/page.md.jinja`, the figures from the records and the starters."""
+"""Write docs/results.md: the words come from `results/page.md.jinja`, the figures from the records and the tagger."""
 
 import json
 from collections.abc import Sequence
@@ -8,11 +8,10 @@ from statistics import mean, stdev
 from jinja2 import Environment, StrictUndefined
 from scipy.stats import ttest_ind
 
-from hf_dialog_models.hub.starters import SHIPPED
-
 from .experiments import Experiment
 
 TEMPLATE, PAGE = Path("results/page.md.jinja"), Path("docs/results.md")
+TAGGER = Path("checkpoints/mirer-dailydialog")
 NOT_RUN = "not run"
 SIGNIFICANCE = 0.05
 
@@ -32,7 +31,7 @@ def render(plan: Sequence[Experiment]) -> str:
         f1=lambda *where: mean_and_spread(values(*where)),
         change=lambda name, base, *where: change(values(name, *where), values(base, *where)),
         seeds=seeds,
-        starter=starter_figure,
+        tagger=tagger_figure,
     )
 
 
@@ -51,7 +50,7 @@ def change(values: Sequence[float], baseline: Sequence[float]) -> str:
     return f"**{text}**" if testable and ttest_ind(values, baseline, equal_var=False).pvalue < SIGNIFICANCE else text
 
 
-def starter_figure(name: str, split: str, task: str, figure: str = "f1") -> str:
-    config = json.loads((SHIPPED / name / "config.json").read_bytes())
+def tagger_figure(split: str, task: str, figure: str = "f1") -> str:
+    config = json.loads((TAGGER / "config.json").read_bytes())
     value = config["provenance"]["scores"][split][task][figure]
     return f"{value:.3f}" if figure == "calibration_error" else f"{100 * value:.1f}"

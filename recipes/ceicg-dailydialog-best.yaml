@@ -1,7 +1,7 @@
-# A forecast head on the frozen encoder of the `mirer` starter.
+# A forecast head on the frozen encoder of our DailyDialog tagger.
 model: ceicg
 dataset: dailydialog
-start_from: mirer
+start_from: checkpoints/mirer-dailydialog
 freeze_encoder: true
 use_addressee: true
 shift_by_prior: true

@@ -1,8 +1,8 @@
-# A forecast head, with both additions, on the frozen encoder of the `mirer` starter.
+# A forecast head, with both additions, on the frozen encoder of our DailyDialog tagger.
 model: ceicg
 dataset: meld
 label_aliases: {joy: happiness}
-start_from: mirer
+start_from: checkpoints/mirer-dailydialog
 freeze_encoder: true
 use_addressee: true
 own_emotion_weight: 1.0

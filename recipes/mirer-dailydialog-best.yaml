@@ -1,5 +1,6 @@
+# The model in checkpoints/mirer-dailydialog.
 dataset: [dailydialog, meld]
-extra_train: [recipes/data/model-labelled-chats.csv, recipes/data/model-labelled-chats.csv]
+extra_train: [recipes/data/four-act-chats.csv, recipes/data/four-act-chats.csv]
 label_aliases: {joy: happiness}
 encoder: sentence-transformers/all-MiniLM-L6-v2
 lora_rank: 96

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from hf_dialog_models import LiveConversation
-from hf_dialog_models.inference.pipelines import load_pipeline
+from hf_dialog_models.inference.loading import load_pipeline
 
 from .labelling import sample_dialogues
 from .timing import Stopwatch, peak_bytes

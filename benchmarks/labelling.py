@@ -1,6 +1,7 @@
 """Labelling a corpus's test dialogues, against a stock `text-classification` pipeline on the same encoder.
 
-The stock pipeline gives one label a turn, without context. Its head is untrained, which costs the same.
+The stock pipeline gives one label a turn, without context, and gets its turns sorted by length and its best batch size.
+Its head is untrained, which costs the same. Ours encodes a repeated turn once, so the share of those is reported.
 """
 
 import json
@@ -13,14 +14,19 @@ from typing import Any
 import torch
 from transformers import pipeline
 
+from hf_dialog_models.core.records import to_records
+from hf_dialog_models.core.turns import chunks
 from hf_dialog_models.hub.loading import load_model
-from hf_dialog_models.inference.annotate import annotate
-from hf_dialog_models.inference.pipelines import load_pipeline
+from hf_dialog_models.inference.labeller import Labeller
+from hf_dialog_models.inference.loading import load_pipeline
+from hf_dialog_models.modeling.predict import TURNS_AT_ONCE
+from hf_dialog_models.reading import open_turns
+from hf_dialog_models.reporting import write
 from hf_dialog_models.training.sources import Source
 
 from .timing import Stopwatch, Work
 
-BATCH_SIZES = {"cpu": (1, 4, 8, 16, 32, 64), "cuda": (64, 256, 1024)}
+BATCH_SIZES = {"cpu": (8, 16, 32, 64), "cuda": (64, 256, 1024)}
 
 
 def compare(stopwatch: Stopwatch, corpus: str, count: int) -> Iterator[dict[str, Any]]:
@@ -28,14 +34,15 @@ def compare(stopwatch: Stopwatch, corpus: str, count: int) -> Iterator[dict[str,
     dialogues = sample_dialogues(corpus, count)
     texts = [text for dialogue in dialogues for text in dialogue["utterances"]]
     ours = load_pipeline("mirer", device)
+    with_forecast = Labeller(ours.predictor, load_pipeline("ceicg", device).predictor)
     stock = pipeline("text-classification", model=ours.model.config.encoder_name, device=device)
 
     def stock_work(texts: list[str], size: int) -> Work:
-        return partial(stock, texts, batch_size=size, truncation=True)
+        return partial(stock, sorted(texts, key=lambda text: len(stock.tokenizer.tokenize(text))), batch_size=size, truncation=True)
 
-    sample, sizes = texts[: 4 * max(BATCH_SIZES[device.type])], BATCH_SIZES[device.type]
+    sample, sizes = texts[:: 4 if device.type == "cpu" else 1], BATCH_SIZES[device.type]
     stock_size = fastest(stopwatch, partial(stock_work, sample), sizes)
-    bare_size = fastest(stopwatch, partial(bare_encoder, stock, texts[:: 4 if device.type == "cpu" else 1]), sizes[-3:])
+    bare_size = fastest(stopwatch, partial(bare_encoder, stock, sample), sizes[-3:])
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "in.jsonl"), Path(folder, "out.jsonl")
         source.write_text("".join(json.dumps(dialogue) + "\n" for dialogue in dialogues))
@@ -43,19 +50,26 @@ def compare(stopwatch: Stopwatch, corpus: str, count: int) -> Iterator[dict[str,
             f"stock pipeline, batch {stock_size}": stock_work(texts, stock_size),
             f"bare encoder, sorted, batch {bare_size}": bare_encoder(stock, texts, bare_size),
             "pipeline": partial(ours, dialogues),
-            "annotate, model loaded": partial(annotate, source, lambda: [ours], output),
+            "annotate, model loaded": partial(file_to_file, Labeller(ours.predictor), source, output),
+            "the same with a forecast": partial(file_to_file, with_forecast, source, output),
             "mirer-fast": partial(load_pipeline("mirer-fast", device), dialogues),
         }
         if device.type == "cpu":
             sides |= {name: partial(exported, dialogues) for name, exported in onnx_pipelines(Path(folder))}
         seconds = stopwatch.interleaved(*sides.values())
     for name, own in zip(sides, seconds, strict=True):
-        yield {"name": name, "speedup": seconds[0] / own, "of_bare": seconds[1] / own, "turns_a_s": len(texts) / own}
+        rates = {"speedup": seconds[0] / own, "of_bare": seconds[1] / own, "turns_a_s": len(texts) / own}
+        yield {"name": name, **rates, "repeats": 1 - len(set(texts)) / len(texts)}
+
+
+def file_to_file(labeller: Labeller, source: Path, output: Path) -> None:
+    """What `hf-dialog annotate` does once its models are loaded."""
+    with open_turns(source) as turns:
+        write(map(labeller, chunks(turns, TURNS_AT_ONCE)), output, title=turns.name)
 
 
 def sample_dialogues(corpus: str, count: int) -> list[dict[str, Any]]:
-    records = Source(corpus).split("test").records[:count]
-    return [{key: record[key] for key in ("id", "utterances", "speakers")} for record in records]
+    return to_records(Source(corpus).split("test").table, [])[:count].to_pylist()
 
 
 def fastest(stopwatch: Stopwatch, work: Callable[[int], Work], sizes: Iterable[int]) -> int:

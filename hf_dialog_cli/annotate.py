@@ -1,45 +1,75 @@
 """`hf-dialog annotate`."""
 
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from .options import MODEL_HELP, Atomic, Comet, reads_files
+from .progress import with_progress
+from .startup import before_torch
+
+LAUNCHERS_SET = {"WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE"}
+
+Model = Annotated[str, Option(help=MODEL_HELP)]
+Forecast = Annotated[bool, Option("--forecast", help="Also forecast the next speaker's emotion.")]
+ForecastModel = Annotated[str | None, Option(help="The model for --forecast, if not the starter.")]
+ShowKnowledge = Annotated[
+    bool, Option("--show-knowledge", help="Add the phrases behind each forecast.", rich_help_panel="Knowledge")
+]
 
 
 @reads_files
 def annotate(
-    file: Annotated[str, Argument(help="A table, JSON, a transcript, a folder of them, or - for standard input.")],
-    model: Annotated[str, Option(help=MODEL_HELP)] = "mirer",
-    forecast: Annotated[bool, Option("--forecast", help="Also forecast the next speaker's emotion.")] = False,
-    forecast_model: Annotated[str | None, Option(help="The model for --forecast, if not the starter.")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="A .jsonl, .csv, .parquet or .html file.")] = None,
+    file: Annotated[str, Argument(help="An export, a table, a transcript, a folder of them, or - for standard input.")],
+    model: Model = "mirer",
+    forecast: Forecast = False,
+    forecast_model: ForecastModel = None,
+    by: Annotated[
+        str | None, Option(help="A row for each conversation, speaker, agent, day, week, or value of a column.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A .jsonl, .csv, .parquet, .xlsx or .html file.")
+    ] = None,
     atomic: Atomic = None,
     comet: Comet = None,
-    show_knowledge: Annotated[
-        bool, Option("--show-knowledge", help="Add the phrases behind each forecast.", rich_help_panel="Knowledge")
-    ] = False,
+    show_knowledge: ShowKnowledge = False,
     *,
-    read_options: dict[str, str],
+    read_options: dict[str, Any],
 ) -> None:
-    """Label each turn's act and emotion. Prints a table on a terminal, and JSON Lines into a pipe."""
-    from accelerate import PartialState
+    """Label each turn. Prints tables on a terminal, and JSON Lines into a pipe."""
 
-    from hf_dialog_models import InputError
-    from hf_dialog_models.data.files import ReadOptions
-    from hf_dialog_models.inference import annotate as bulk
-    from hf_dialog_models.inference.pipelines import load_pipeline
+    def labelled(turns: Iterable[Any]) -> Iterator[Any]:
+        from hf_dialog_models.core.turns import chunks
+        from hf_dialog_models.inference.loading import load_labeller
+        from hf_dialog_models.inference.processes import label_on_all_processes
+        from hf_dialog_models.modeling.predict import TURNS_AT_ONCE
+        from hf_dialog_models.reporting import needs_all_scores
 
-    def load_pipelines() -> list[Any]:
         knowledge = {"atomic": atomic, "comet": comet, "return_knowledge": show_knowledge}
-        pipelines = [load_pipeline(model, PartialState().device, **knowledge)]
-        if forecast_model or (forecast and "next_emotion" not in pipelines[0].output_keys):
-            pipelines.append(load_pipeline(forecast_model or "ceicg", PartialState().device, **knowledge))
-            if "next_emotion" in pipelines[0].output_keys or "next_emotion" not in pipelines[1].output_keys:
-                raise InputError("--forecast-model takes a CEICG model, and --model then a MIRER one")
-        if any(knowledge.values()) and "next_emotion" not in pipelines[-1].output_keys:
-            raise InputError("--atomic, --comet and --show-knowledge need --forecast")
-        return pipelines
+        labeller = load_labeller(model, forecast_model or forecast, **knowledge)
+        label = partial(labeller, all_scores=needs_all_scores(output))
+        return label_on_all_processes(chunks(turns, TURNS_AT_ONCE), label)
 
-    bulk.annotate(file, load_pipelines, output, ReadOptions(**read_options))
+    if LAUNCHERS_SET & os.environ.keys():
+        from hf_dialog_models.inference.processes import join_processes
+
+        if not join_processes():
+            deque(labelled([]), maxlen=0)
+            return
+
+    with ExitStack() as stack:
+        with before_torch():
+            from hf_dialog_models.reading import ReadOptions, open_turns
+            from hf_dialog_models.reporting import check_fits, check_output, write
+
+            check_output(output, file)
+            turns = stack.enter_context(open_turns(file, ReadOptions(**read_options)))
+            check_fits(turns, output, by)
+        tables = stack.enter_context(closing(with_progress(labelled(turns), turns.turn_count)))
+        write(tables, output, title=turns.name, by=by)

@@ -11,6 +11,7 @@ from .evaluate import evaluate
 from .export import export
 from .options import EITHER_SPELLING
 from .scores import printable
+from .serve import serve
 from .train import train
 
 app = typer.Typer(
@@ -24,6 +25,7 @@ app.command()(annotate)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train)
 app.command()(evaluate)
 app.command()(export)
+app.command()(serve)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -3,27 +3,25 @@
 Importing the package registers its Auto classes and pipelines.
 """
 
-from transformers import AutoConfig, AutoModel, AutoProcessor
-from transformers.pipelines import PIPELINE_REGISTRY
-
 from .core.errors import InputError
 from .core.forecast import forecast_targets
 from .corpora import load_corpus
 from .hub.starters import starter
+from .inference.annotate import annotate
 from .inference.live import LiveConversation
-from .inference.onnx.modeling import OnnxCeicg, OnnxCeicgConfig, OnnxMirer, OnnxMirerConfig
-from .inference.pipelines import PIPELINES, DialogueClassificationPipeline, EmotionInferencePipeline
+from .inference.pipelines import DialogueClassificationPipeline, EmotionInferencePipeline
 from .knowledge import Knowledge
-from .modeling.bilstm import BiLstmEncoder, BiLstmEncoderConfig
 from .modeling.ceicg.configuration import CeicgConfig
 from .modeling.ceicg.modeling import CeicgForEmotionInference, CeicgModel
 from .modeling.mirer.configuration import MirerConfig
 from .modeling.mirer.modeling import MirerForJointDialogueClassification, MirerModel
 from .reading import read_dialogues
+from .registration import register
 from .reporting import summarize
 from .tokenization.collator import DialogueCollator
 from .tokenization.processor import DialogueProcessor
 
+__version__ = "0.1.0"
 __all__ = [
     "CeicgConfig",
     "CeicgForEmotionInference",
@@ -38,10 +36,7 @@ __all__ = [
     "MirerConfig",
     "MirerForJointDialogueClassification",
     "MirerModel",
-    "OnnxCeicg",
-    "OnnxCeicgConfig",
-    "OnnxMirer",
-    "OnnxMirerConfig",
+    "annotate",
     "forecast_targets",
     "load_corpus",
     "read_dialogues",
@@ -49,21 +44,7 @@ __all__ = [
     "summarize",
 ]
 
-
-def _register() -> None:
-    for config, model in (
-        (BiLstmEncoderConfig, BiLstmEncoder),
-        (MirerConfig, MirerForJointDialogueClassification),
-        (CeicgConfig, CeicgForEmotionInference),
-        (OnnxMirerConfig, OnnxMirer),
-        (OnnxCeicgConfig, OnnxCeicg),
-    ):
-        AutoConfig.register(config.model_type, config)
-        AutoModel.register(config, model)
-    for config in (MirerConfig, CeicgConfig, OnnxMirerConfig, OnnxCeicgConfig):
-        AutoProcessor.register(config, DialogueProcessor)
-    for task, pipeline_class in PIPELINES.items():
-        PIPELINE_REGISTRY.register_pipeline(task, pipeline_class, pt_model=AutoModel, type="text")
-
-
-_register()
+# A checkpoint's remote code finds its classes among these names, whatever its kind and exported or not.
+_registered = register()
+globals().update(_registered)
+__all__ += sorted(_registered.keys() - __all__)

@@ -11,6 +11,7 @@ CACHES = tempfile.TemporaryDirectory(prefix="hf-dialog-tests-")
 for variable in ("HF_ASSETS_CACHE", "HF_DATASETS_CACHE", "HF_METRICS_CACHE", "HF_MODULES_CACHE"):
     os.environ[variable] = str(Path(CACHES.name, variable.lower()))
 
+from hf_dialog_models.modeling.predict import encode_turns  # noqa: E402
 from tests.tiny import make_dialogues, tiny_encoder, tiny_model, tiny_tokenizer, write_dialogues  # noqa: E402
 
 
@@ -35,6 +36,19 @@ def checkpoints(tmp_path_factory):
         model, processor = tiny_model(kind, **settings)
         model.save_checkpoint(folders[kind], processor)
     return folders
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """The token ids of each turn that a labeller encodes, as the test goes on."""
+    turns = []
+
+    def watched(model, input_ids, padding):
+        turns.extend(input_ids)
+        return encode_turns(model, input_ids, padding)
+
+    monkeypatch.setattr("hf_dialog_models.inference.predictor.encode_turns", watched)
+    return turns
 
 
 @pytest.fixture(scope="session")

@@ -1,1 +1,1 @@
-"""Pipelines, live conversations, bulk annotation and its outputs."""
+"""The labeller, and the ways to it: pipelines, files and frames, live turns, the server."""

@@ -1,26 +1,19 @@
 """Label a conversation while it happens."""
 
-from collections import deque
-from collections.abc import Sequence
-from typing import NamedTuple
+import json
+from typing import Self
 
-import torch
+import pyarrow as pa
 
 from ..core.errors import InputError
-from ..data.dialogue import check_text
-from ..modeling.predict import encode_turns, with_turn_vectors
-from .pipelines import DialoguePipeline, Record, Turn
+from ..core.records import check_text
+from ..core.turns import MAX_TURNS, SCHEMA, with_columns
+from .dicts import Turn, as_dicts
+from .labeller import Labeller
+from .pipelines import DialoguePipeline
 
 DEFAULT_HISTORY = 32
-
-
-class EncodedTurn(NamedTuple):
-    """What one pipeline keeps of a turn, so as never to read its text again."""
-
-    speaker: str
-    addressee: str | None
-    vector: torch.Tensor
-    knowledge_ids: list[list[int]] | None
+SAVED_KEY = b"hf-dialog-live-1"
 
 
 class LiveConversation:
@@ -32,52 +25,62 @@ class LiveConversation:
     def __init__(self, *pipelines: DialoguePipeline, history: int = DEFAULT_HISTORY) -> None:
         if not pipelines or not all(isinstance(pipeline, DialoguePipeline) for pipeline in pipelines):
             raise InputError("give a dialogue-classification pipeline, an emotion-inference pipeline, or both")
-        keys = [key for pipeline in pipelines for key in pipeline.output_keys]
-        if repeated := [key for key in keys if keys.count(key) > 1]:
-            raise InputError(f"two of the pipelines give {repeated[0]!r}; leave one out")
         if not isinstance(history, int) or history < 1:
             raise InputError(f"history must be a positive whole number of turns, not {history!r}")
-        self._earlier = [(pipeline, deque[EncodedTurn](maxlen=history - 1)) for pipeline in pipelines]
-        self._turns, self._named = 0, False
+        self._labeller = Labeller(*(pipeline.predictor for pipeline in pipelines))
+        self._top_k = {name: count for pipeline in pipelines for name, count in pipeline.ranked_answers().items()}
+        self._history, self._turns, self._named = min(history, MAX_TURNS), 0, False
+        self._recent = SCHEMA.empty_table()  # With the columns of `Labeller.encode`, once it has a turn.
 
     def add(self, text: str, speaker: str | None = None, addressee: str | None = None) -> Turn:
         """The new turn's labels and forecast. After an error the conversation is as it was."""
-        record = self._checked(text, speaker, addressee)
-        answer: Turn = {}
-        encoded = []
-        for pipeline, earlier in self._earlier:
-            own = dict(record)  # Each pipeline notes its own truncation and knowledge there.
-            encoded.append(_encode(pipeline, own))
-            answer |= _answer(pipeline, own, [*earlier, encoded[-1]])
-        for (_, earlier), turn in zip(self._earlier, encoded, strict=True):
-            earlier.append(turn)
-        self._turns, self._named = self._turns + 1, speaker is not None
+        new = self._encoded(self._checked(text, speaker, addressee))
+        recent = (pa.concat_tables([self._recent, new]) if self._turns else new)[-self._history :].combine_chunks()
+        turns = with_columns(recent.select(SCHEMA.names), {"turn": range(len(recent))})
+        (answer,) = as_dicts(self._labeller.answer(turns, recent, bool(self._top_k))[-1:], self._top_k)
+        self._recent, self._turns, self._named = recent, self._turns + 1, speaker is not None
         return answer
 
-    def _checked(self, text: str, speaker: str | None, addressee: str | None) -> Record:
-        """The turn as a dialogue of its own."""
+    def save(self) -> bytes:
+        """All that `restore` needs. It holds the latest turns' text."""
+        state = {"history": self._history, "turns": self._turns, "named": self._named, "models": self._models()}
+        recent, file = self._recent.replace_schema_metadata({SAVED_KEY: json.dumps(state)}), pa.BufferOutputStream()
+        with pa.ipc.new_stream(file, recent.schema) as writer:
+            writer.write_table(recent)
+        return file.getvalue().to_pybytes()
+
+    @classmethod
+    def restore(cls, saved: bytes, *pipelines: DialoguePipeline) -> Self:
+        """Go on from where `save` left off. The turns are encoded again only if the pipelines read them differently."""
+        try:
+            recent = pa.ipc.open_stream(saved).read_all()
+            recent.validate(full=True)
+            state = json.loads(recent.schema.metadata[SAVED_KEY])
+            history, turns, named, models = (state[key] for key in ("history", "turns", "named", "models"))
+            if len(recent) != min(history, turns):
+                raise ValueError("turns are missing")
+        except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError("this is not a saved conversation, or it is damaged") from error
+        chat = cls(*pipelines, history=history)
+        chat._turns, chat._named = turns, named
+        chat._recent = chat._encoded(recent.select(SCHEMA.names)) if turns and models != chat._models() else recent
+        return chat
+
+    def _checked(self, text: str, speaker: str | None, addressee: str | None) -> pa.Table:
         place = f"turn {self._turns}"
         if self._turns and self._named != (speaker is not None):
             raise InputError(f"{place}: name the speaker of every turn, or of none")
         check_text(text, place)
-        name = "AB"[self._turns % 2] if speaker is None else str(speaker)
-        return {"utterances": [text], "speakers": [name], "addressees": [addressee]}
+        names = {"speaker": "AB"[self._turns % 2] if speaker is None else speaker, "addressee": addressee}
+        turn = {key: str(name) for key, name in names.items() if name is not None}
+        for key, name in turn.items():
+            check_text(name, f"{place}, {key}")
+        return pa.Table.from_pylist([turn | {"text": text}], SCHEMA)
 
+    def _encoded(self, turns: pa.Table) -> pa.Table:
+        encoded = self._labeller.encode(turns)
+        return with_columns(turns, dict(zip(encoded.column_names, encoded.columns, strict=True)))
 
-def _encode(pipeline: DialoguePipeline, record: Record) -> EncodedTurn:
-    (row,) = pipeline.process([record])
-    (vector,) = encode_turns(pipeline.model, row["input_ids"], pipeline.processor.collator.pad_token_id)
-    return EncodedTurn(record["speakers"][0], record["addressees"][0], vector, row.get("knowledge_ids", [None])[0])
-
-
-def _answer(pipeline: DialoguePipeline, record: Record, recent: Sequence[EncodedTurn]) -> Turn:
-    speakers, addressees, vectors, knowledge_ids = zip(*recent, strict=True)
-    # Speakers are numbered anew, since the first one may have left the history. Texts are already encoded.
-    rows = pipeline.processor.process(
-        [{"utterances": [""] * len(recent), "speakers": speakers, "addressees": addressees}]
-    )
-    if knowledge_ids[-1] is not None:
-        rows[0]["knowledge_ids"] = knowledge_ids
-    logits = pipeline.forward({"records": [record], "rows": with_turn_vectors(rows, torch.stack(vectors))})["logits"]
-    latest = {"records": [record], "logits": {task: turns[-1:] for task, turns in logits.items()}}
-    return pipeline.postprocess(latest, **pipeline._postprocess_params)[0][0]
+    def _models(self) -> str:
+        predictors = self._labeller.predictors
+        return repr([(each.fingerprint(), each.knowledge and each.knowledge.record()) for each in predictors])

@@ -89,6 +89,11 @@ class DialoguePreTrainedModel(PreTrainedModel):
             self.save_checkpoint(folder, processor, repo_id)
             return hub.upload_folder(repo_id=repo_id, folder_path=folder, **upload_options)
 
+    @classmethod
+    def untraceable_inputs(cls, config: Any, speaker_ids: Tensor) -> dict[str, Any]:
+        """What `forward` can work out for itself, but only by branching on the data. An export is handed these."""
+        return {}
+
     @property
     def turn_encoder(self) -> TurnEncoder:
         return self.base_model.encoder  # type: ignore[return-value]

@@ -85,6 +85,11 @@ class DialogueConfig(NamesLabels, PointsAtPackage, PreTrainedConfig):
         return predicted_tasks(self.tasks, self.forecasts)
 
     @property
+    def knowledge_texts(self) -> int:
+        """How many short texts of commonsense come with each turn."""
+        return 0
+
+    @property
     def keys_to_ignore_at_inference(self) -> list[str]:
         return ["hidden_states", *(f"{task}_step_logits" for task in self.predicted)]
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from json import JSONDecodeError
+from threading import Lock
 from typing import Any
 
 import pyarrow as pa
@@ -22,6 +23,7 @@ from .text import DEFAULT_TEXT_RULES, TEXT_RULES, normalize_text
 DEFAULT_MAX_LENGTH = 256
 SAVED_FILES = ("processor_config.json", "tokenizer.json", "tokenizer_config.json")
 HUB_OPTIONS = {"cache_dir", "local_files_only", "revision", "subfolder", "token"}
+_TOKENIZING = Lock()  # The limit is part of a tokenizer's state, and threads may each want their own.
 
 Row = dict[str, Any]  # One dialogue as a model reads it: lists with an entry a turn.
 
@@ -132,13 +134,17 @@ class DialogueProcessor(NamesLabels, PointsAtPackage, ProcessorMixin):
 
     def tokenize(self, texts: Sequence[str]) -> tuple[list[list[int]], list[bool]]:
         """Each text's token ids, and whether its end was cut off."""
-        backend = self.tokenizer.backend_tokenizer
-        backend.no_padding()
-        if self.max_length is None:
-            backend.no_truncation()
-        else:
-            backend.enable_truncation(self.max_length)
-        encodings = backend.encode_batch_fast([normalize_text(text, self.text_rules) for text in texts])
+        backend, normalized = (
+            self.tokenizer.backend_tokenizer,
+            [normalize_text(text, self.text_rules) for text in texts],
+        )
+        with _TOKENIZING:
+            backend.no_padding()
+            if self.max_length is None:
+                backend.no_truncation()
+            else:
+                backend.enable_truncation(self.max_length)
+            encodings = backend.encode_batch_fast(normalized)
         blank = [self.collator.pad_token_id]
         return [encoding.ids or blank for encoding in encodings], [bool(each.overflowing) for each in encodings]
 

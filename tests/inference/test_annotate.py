@@ -1,164 +1,105 @@
 import json
 import os
-import subprocess
-import sys
-from pathlib import Path
+import re
+import shutil
 
+import pandas as pd
 import pytest
+from datasets import Dataset
+from transformers import pipeline
 
-from hf_dialog_models.core.errors import InputError
-from hf_dialog_models.inference.annotate import CHUNK_TURNS, annotate
-from tests.inference.output.fakes import EMOTIONS, WINDOW, WordLabeller
+import hf_dialog_models
+from hf_dialog_models import DialogueProcessor, InputError, LiveConversation, annotate, summarize
+from hf_dialog_models.inference import loading
+from hf_dialog_models.inference.onnx.export import export
+from tests.tiny import WINDOW, make_dialogues, tiny_model, tiny_tokenizer
+
+DIALOGUES = make_dialogues(6)
 
 
 @pytest.fixture
-def chats(tmp_path):
-    path = tmp_path / "chats.csv"
-    path.write_text(
-        "conversation_id,speaker,text,emotion,addressee\n"
-        "a,Ana,anger,upset,Bo\n"
-        "b,Cy,joy,glad,\n"
-        "a,Bo,,,Ana\n"
-        "b,Di,sadness,low,Cy\n"
-    )
-    return path
-
-
-def write_dialogues(path, dialogues):
-    path.write_text("".join(json.dumps({"id": name, "utterances": texts}) + "\n" for name, texts in dialogues.items()))
-    return path
-
-
-def never_load():
-    pytest.fail("the models were loaded")
-
-
-def test_a_pipe_gets_every_labellers_keys_in_input_order(chats, capsys, monkeypatch):
-    monkeypatch.setenv("TTY_COMPATIBLE", "1")  # The progress bar is live, as on a terminal.
-    annotate(chats, lambda: [WordLabeller(), WordLabeller(next_emotion=EMOTIONS)])
-    out, err = capsys.readouterr()
-    keys = ("dialogue_id", "turn", "emotion", "next_emotion")
-    rows = [json.loads(line) for line in out.splitlines()]
-    assert [tuple(row[key] for key in keys) for row in rows] == [
-        ("a", 0, "anger", "anger"),
-        ("b", 0, "joy", "joy"),
-        ("a", 1, None, None),
-        ("b", 1, "sadness", "sadness"),
+def frame():
+    """Interleaved conversations, under an index that repeats."""
+    rows = [
+        {"ticket_id": dialogue["id"], "speaker": speaker, "body": text, "place": place}
+        for dialogue in DIALOGUES
+        for place, (speaker, text) in enumerate(zip(dialogue["speakers"], dialogue["utterances"], strict=True))
     ]
-    assert (rows[0]["input_emotion"], rows[0]["addressee"]) == ("upset", "Bo")
-    assert "4/4" in err
+    return pd.DataFrame(rows, index=[f"row {row % 7}" for row in range(len(rows))]).sort_values("place", kind="stable")
 
 
-@pytest.mark.parametrize(("name", "top_k"), [("out.csv", 1), ("out.HTML", None)])
-def test_labellers_get_addressees_and_only_the_report_asks_for_all_scores(chats, name, top_k):
-    labeller = WordLabeller()
-    annotate(chats, lambda: [labeller], chats.with_name(name))
-    ((dialogues, asked),) = labeller.calls
-    assert dialogues[1] == [{"speaker": "Cy", "text": "joy"}, {"speaker": "Di", "text": "sadness", "addressee": "Cy"}]
-    assert asked == top_k
-    assert {path.name for path in chats.parent.iterdir()} == {"chats.csv", name}
+def test_a_frame_keeps_its_order_and_index_and_gets_the_pipelines_answers(frame, checkpoints, monkeypatch):
+    monkeypatch.setattr("hf_dialog_models.inference.annotate.TURNS_AT_ONCE", 7)
+    before = frame.copy()
+    turns = annotate(frame, checkpoints["mirer"], checkpoints["ceicg"], text_column="body")
+    pd.testing.assert_frame_equal(frame, before)
+    assert (list(turns.index), list(turns["text"])) == (list(frame.index), list(frame["body"]))
+    for task, kind in (("dialogue-classification", "mirer"), ("emotion-inference", "ceicg")):
+        answers = pipeline(task, model=str(checkpoints[kind]))(DIALOGUES)
+        for turn in turns.to_dict("records"):
+            expected = answers[int(turn["dialogue_id"].removeprefix("chat-"))][turn["place"]]
+            assert {key: turn[key] for key in expected} == pytest.approx(expected, abs=1e-5)
+    assert len(summarize(turns)) == len(DIALOGUES)
 
 
-def test_labellers_get_whole_conversations_a_chunk_at_a_time(tmp_path):
-    source = write_dialogues(tmp_path / "in.jsonl", {name: ["hi"] * (CHUNK_TURNS // 2 + 1) for name in "abcde"})
-    labeller = WordLabeller()
-    annotate(source, lambda: [labeller], tmp_path / "out.jsonl")
-    assert [len(dialogues) for dialogues, _ in labeller.calls] == [2, 2, 1]
+def test_a_path_a_dataset_and_a_frame_give_the_same(frame, checkpoints, tmp_path):
+    frame = frame.reset_index(drop=True)
+    frame.to_parquet(tmp_path / "chats.parquet")
+    expected = annotate(frame, checkpoints["mirer"])
+    for source in (tmp_path / "chats.parquet", str(tmp_path / "chats.parquet"), Dataset.from_pandas(frame)):
+        pd.testing.assert_frame_equal(annotate(source, checkpoints["mirer"]), expected, check_index_type=False)
 
 
-@pytest.mark.filterwarnings("error:Only the start of")
-def test_truncated_turns_are_marked_and_get_one_notice(tmp_path, capsys):
-    long = "x" * (WINDOW + 1)
-    source = write_dialogues(tmp_path / "in.jsonl", {"a": ["hi", long], "b": [long] * 4})
-    annotate(source, lambda: [WordLabeller(), WordLabeller(next_emotion=EMOTIONS)])
-    out, err = capsys.readouterr()
-    assert [json.loads(line).get("truncated") for line in out.splitlines()] == [None] + [True] * 5
-    assert err.count("5 turns were longer") == 1
-    assert "'a' turn 1, 'b' turn 0, 'b' turn 1 and 2 more." in err
+def test_rows_that_are_no_turns_take_their_index_with_them(checkpoints):
+    frame = pd.DataFrame({"role": ["system", "user", "assistant"], "content": ["be", "so", "it is"]}, index=[7, 8, 9])
+    assert annotate(frame, checkpoints["mirer"])["text"].to_dict() == {8: "so", 9: "it is"}
 
 
-@pytest.mark.parametrize(
-    ("name", "message"),
-    [
-        ("out.xlsx", "must end in one of .jsonl, .csv, .parquet, .html"),
-        ("missing/out.csv", "there is no folder"),
-        ("folder.csv", "this is a folder"),
-        ("chats.csv", "would replace an input"),
-        ("folder.csv/../chats.csv", "would replace an input"),
-        ("link.csv", "would replace an input"),
-    ],
-)
-def test_a_bad_output_path_is_refused_before_the_models_load(chats, name, message):
-    chats.with_name("folder.csv").mkdir()
-    chats.with_name("link.csv").symlink_to(chats)
-    before = chats.read_bytes()
-    with pytest.raises(InputError, match=message):
-        annotate(chats, never_load, chats.parent / name)
-    assert chats.read_bytes() == before
+def test_a_model_is_loaded_once_unless_its_folder_changes(frame, checkpoints, tmp_path, monkeypatch):
+    folder, loads, load = shutil.copytree(checkpoints["mirer"], tmp_path / "model"), [], loading.load_model
+    monkeypatch.setattr(loading, "load_model", lambda name: loads.append(name) or load(name))
+    annotate(frame, folder), annotate(frame, str(folder))
+    assert len(loads) == 1
+    os.utime(folder / "model.safetensors", (0, 0))
+    annotate(frame, folder)
+    assert len(loads) == 2
 
 
-@pytest.mark.parametrize("name", ["chats.csv", "out.jsonl", "march/../march/out.CSV"])
-def test_an_output_that_its_input_folder_would_read_is_refused(chats, name):
-    chats.with_name("march").mkdir()
-    with pytest.raises(InputError, match="would be read as input"):
-        annotate(chats.parent, never_load, chats.parent / name)
+def test_the_default_models_are_the_starters(frame, checkpoints, monkeypatch, request):
+    load = loading.load_model
+    monkeypatch.setattr(loading, "load_model", lambda name: load(str(checkpoints[name])))
+    monkeypatch.setattr("hf_dialog_models.inference.annotate._version", lambda name: request.node.name)
+    assert {"act", "negativity", "next_negativity", "addressee"} <= set(annotate(frame, forecast=True))
+    assert "next_emotion" not in annotate(frame)
 
 
-@pytest.mark.parametrize("name", ["report.html", ".out.csv"])
-def test_an_output_that_its_input_folder_passes_over_is_written(chats, name):
-    annotate(chats.parent, lambda: [WordLabeller()], chats.with_name(name))
-    assert chats.with_name(name).exists()
+def test_a_misspelt_option_is_named(frame):
+    with pytest.raises(InputError, match="no option 'text_colum'"):
+        annotate(frame, text_colum="body")
 
 
-def test_a_file_redirected_to_standard_input_is_not_replaced(chats, monkeypatch):
-    with chats.open() as file, os.fdopen(os.dup(0)) as original:
-        monkeypatch.setattr(sys, "stdin", file)
-        os.dup2(file.fileno(), 0)
-        try:
-            with pytest.raises(InputError, match="would replace an input"):
-                annotate("-", never_load, chats)
-        finally:
-            os.dup2(original.fileno(), 0)
+def test_any_tasks_and_a_whole_long_turn_reach_every_output(tmp_path):
+    tasks = {"is urgent?": ["no", "yes"], "type": ["a.b", "", "0"], "Größe/v1.2": ["só"], "items": ["calm", "upset"]}
+    unnamed = {"act_labels": None, "emotion_labels": None}
+    texts = ["it is", "so " * 3 * WINDOW + "awful"]
+    for kind, task, prefix in (("mirer", "dialogue-classification", ""), ("ceicg", "emotion-inference", "next_")):
+        model, _ = tiny_model(kind, tasks=tasks, token_window=8, **unnamed)
+        processor = DialogueProcessor(tiny_tokenizer(), tasks, forecast=bool(prefix), max_length=None)
+        model.save_checkpoint(tmp_path / kind, processor)
+        export(model, processor, tmp_path / f"{kind}-onnx")
+        outputs = model(**processor({"utterances": texts}, return_tensors="pt"))
+        expected = {}
+        for name, labels in model.config.predicted.items():
+            score, best = outputs[f"{name}_logits"][0, -1].softmax(-1).max(-1)
+            expected |= {name: labels[best], f"{name}_score": score.item()}
+        for folder in (tmp_path / kind, tmp_path / f"{kind}-onnx"):
+            read = pipeline(task, model=str(folder), top_k=None)
+            chat, rows = LiveConversation(read), annotate(pd.DataFrame({"text": texts}), folder)
+            for turn in (read(texts)[-1], [*map(chat.add, texts)][-1], json.loads(rows.iloc[-1].to_json())):
+                assert {key: turn[key] for key in expected} == pytest.approx(expected, abs=1e-5)
+                assert not turn.get("truncated")
+                assert 0 < turn[f"{prefix}negativity"] < 1
 
 
-def test_bad_input_is_refused_before_the_models_load(tmp_path):
-    source = write_dialogues(tmp_path / "in.jsonl", {"a": ["hi"], "b": "not a list"})
-    with pytest.raises(InputError, match="line 2"):
-        annotate(source, never_load, tmp_path / "out.csv")
-    assert list(tmp_path.iterdir()) == [source]
-
-
-TWO_MACHINES = """
-import atexit
-import os
-from pathlib import Path
-
-from torch.distributed import is_initialized
-
-from hf_dialog_models.inference.annotate import annotate
-from tests.inference.output.fakes import WordLabeller
-
-os.chdir(os.environ["RANK"])
-atexit.register(lambda: Path("group").write_text("open" if is_initialized() else "closed"))
-labeller = WordLabeller()
-annotate("in.csv", lambda: [labeller], Path("out.jsonl"))
-Path("chunks").write_text(str(len(labeller.calls)))
-"""
-
-
-def test_two_processes_share_the_work_and_write_the_same_bytes(tmp_path):
-    main, other = tmp_path / "0", tmp_path / "1"
-    main.mkdir()
-    other.mkdir()
-    lines = (f"{row % 500},{row % 3},{EMOTIONS[row % 4]} {row}\n" for row in range(CHUNK_TURNS * 5 // 2))
-    (main / "in.csv").write_text("conversation_id,speaker,text\n" + "".join(lines))
-    (tmp_path / "run.py").write_text(TWO_MACHINES)
-
-    launch = "accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_port 0 run.py"
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "CUDA_VISIBLE_DEVICES": ""}
-    subprocess.run([sys.executable, "-m", *launch.split()], cwd=tmp_path, env=environment, check=True, timeout=300)
-    annotate(main / "in.csv", lambda: [WordLabeller()], tmp_path / "alone.jsonl")
-
-    assert (main / "out.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()
-    assert [(main / name).read_text() for name in ("chunks", "group")] == ["2", "closed"]
-    assert {path.name: path.read_text() for path in other.iterdir()} == {"chunks": "1", "group": "closed"}
+def test_the_package_has_a_version():
+    assert re.fullmatch(r"\d+\.\d+\.\d+", hf_dialog_models.__version__)

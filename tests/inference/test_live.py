@@ -1,12 +1,9 @@
-import gc
-import weakref
 from unittest.mock import Mock
 
 import pytest
 from transformers import pipeline
 
-from hf_dialog_models import InputError, Knowledge, LiveConversation
-from hf_dialog_models.inference import live
+from hf_dialog_models import DialogueClassificationPipeline, InputError, Knowledge, LiveConversation
 from hf_dialog_models.inference.onnx.export import export
 from tests.knowledge.tiny import write_sources
 from tests.tiny import WINDOW, make_dialogues, tiny_model
@@ -55,33 +52,57 @@ def test_knowledge_is_looked_up_once_a_turn(tmp_path):
         places = {"atomic": tmp_path / "atomic.tsv", "comet": tmp_path / "comet"}
         forecast = pipeline(TASKS["ceicg"], model=str(tmp_path / folder), return_knowledge=True, device="cpu", **places)
         assert_agrees([forecast], 4)
-        forecast.knowledge.lookup = lookup = Mock(wraps=forecast.knowledge.lookup)
+        forecast.predictor.knowledge.lookup = lookup = Mock(wraps=forecast.predictor.knowledge.lookup)
         conversation = LiveConversation(forecast)
         for turn in TURNS:
             conversation.add(**turn)
         assert [call.args[0] for call in lookup.call_args_list] == [[turn["text"]] for turn in TURNS]
 
 
-def test_each_turn_is_encoded_once_and_forgotten_in_time(pipelines):
-    vectors, encode = [], live.encode_turns
+def test_each_turn_is_encoded_once_and_forgotten_in_time(pipelines, encoded):
+    conversation = LiveConversation(*pipelines, history=2)
+    for turn in TURNS:
+        conversation.add(**turn)
+    conversation.add("the last word", "Ana")
+    assert len(encoded) == len(TURNS) + 1
+    assert b"the last word" in conversation.save()
+    conversation.add("so", "Bo"), conversation.add("so", "Ana")
+    assert b"the last word" not in conversation.save()
 
-    def watched(model, turns, padding):
-        encoded = list(encode(model, turns, padding))
-        vectors.extend(map(weakref.ref, encoded))
-        return encoded
 
-    conversation = LiveConversation(pipelines[0], history=4)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(live, "encode_turns", watched)
-        for turn in TURNS:
-            conversation.add(**turn)
-    gc.collect()
-    assert [vector() is not None for vector in vectors] == [False] * (len(TURNS) - 3) + [True] * 3
+@pytest.mark.parametrize("history", [1, 4])
+def test_a_conversation_restored_before_every_turn_goes_on_as_before(pipelines, history, encoded):
+    steady = LiveConversation(*pipelines, history=history)
+    saved = steady.save()
+    for turn in TURNS:
+        restored = LiveConversation.restore(saved, *pipelines)
+        assert restored.add(turn["text"]) == steady.add(turn["text"])
+        saved = restored.save()
+    assert len(encoded) == 2 * len(TURNS)
+
+
+def test_a_conversation_restored_to_another_model_is_read_again(pipelines):
+    model, processor = tiny_model("mirer")
+    model.turn_encoder.word_vectors.weight.data[5:].neg_()
+    other, chat = DialogueClassificationPipeline(model, processor=processor), LiveConversation(*pipelines)
+    for turn in TURNS[:3]:
+        chat.add(**turn)
+    assert LiveConversation.restore(chat.save(), other).add(**TURNS[3]) == pytest.approx(other(TURNS[:4])[-1])
+
+
+def test_damaged_bytes_are_refused(pipelines):
+    chat = LiveConversation(*pipelines)
+    chat.add("it is")
+    for damaged in (b"", b"hello", "text", *(chat.save()[:end] for end in range(0, len(chat.save()) - 8, 8))):
+        with pytest.raises(InputError, match="not a saved conversation"):
+            LiveConversation.restore(damaged, *pipelines)
 
 
 def test_unnamed_speakers_alternate(pipelines):
     texts, conversation = [turn["text"] for turn in TURNS[:4]], LiveConversation(pipelines[1])
-    assert [conversation.add(text) for text in texts] == [pytest.approx(turn) for turn in pipelines[1](texts)]
+    expected = pipelines[1](texts)
+    expected[0]["addressee"] = None  # Live, nobody else has spoken yet.
+    assert [conversation.add(text) for text in texts] == list(map(pytest.approx, expected))
 
 
 def test_the_pipelines_top_k_applies(checkpoints):
@@ -96,8 +117,10 @@ def test_a_refused_or_failed_turn_changes_nothing(pipelines):
             disturbed.add(None, "Di")
         with pytest.raises(InputError, match=f"^turn {number}: 100,001 characters"):
             disturbed.add("a" * 100_001, "Di")
+        with pytest.raises(InputError, match=f"^turn {number}, speaker: .*surrogate"):
+            disturbed.add("it is", "\ud83d")
         with pytest.MonkeyPatch.context() as patch, pytest.raises(MemoryError):
-            patch.setattr(pipelines[1], "forward", Mock(side_effect=MemoryError))
+            patch.setattr(pipelines[1].predictor, "answer", Mock(side_effect=MemoryError))
             disturbed.add("it is awful", "Di")
         assert disturbed.add(**turn) == calm.add(**turn)
         with pytest.raises(InputError, match="name the speaker of every turn, or of none"):
@@ -108,7 +131,7 @@ def test_bad_arguments_are_refused(pipelines):
     for arguments in ([], ["mirer"]):
         with pytest.raises(InputError, match="give a dialogue-classification pipeline"):
             LiveConversation(*arguments)
-    with pytest.raises(InputError, match="two of the pipelines give 'act'"):
+    with pytest.raises(InputError, match="two of the models give 'act'"):
         LiveConversation(pipelines[0], pipelines[0])
     with pytest.raises(InputError, match="history must be a positive"):
         LiveConversation(*pipelines, history=0)

@@ -9,14 +9,14 @@ from torch import Tensor
 
 from ...core.drafts import draft_of
 from ...core.errors import InputError
+from ...core.extras import import_extra
 from ...modeling.base import DialoguePreTrainedModel
 from ...tokenization.processor import DialogueProcessor
-from .modeling import ENCODER_FILE, HEAD_FILE, OnnxCeicg, OnnxCeicgConfig, OnnxDialogueModel, OnnxMirer, OnnxMirerConfig
+from .modeling import ENCODER_FILE, EXPORTED, HEAD_FILE, OnnxDialogueModel
 from .quantization import quantize
-from .session import import_extra
+from .session import import_runtime
 from .tracing import trace_encoder, trace_head
 
-EXPORTED_CLASSES: dict[str, Any] = {"mirer": (OnnxMirerConfig, OnnxMirer), "ceicg": (OnnxCeicgConfig, OnnxCeicg)}
 TRACED_TURNS, CHECKED_TURNS = (5, 3), (9, 1, 6)
 LOGIT_TOLERANCE = 1e-3
 ONNX_FILE_LIMIT = 2**31
@@ -31,7 +31,7 @@ def export(
     check_destination(folder)
     _check_model(model)
     import_extra("onnx")
-    import_extra("onnxruntime")
+    import_runtime()
     with draft_of(folder) as draft:
         draft.mkdir()
         exported = _traced(model, processor, draft)
@@ -59,9 +59,9 @@ def _check_model(model: DialoguePreTrainedModel) -> None:
 
 def _traced(model: DialoguePreTrainedModel, processor: DialogueProcessor, folder: Path) -> OnnxDialogueModel:
     """Trace the model, and test it on other shapes: a trace silently freezes whatever the code branches on."""
-    config_class, model_class = EXPORTED_CLASSES[model.config.model_type]
+    model_class: Any = EXPORTED[model.config.model_type]
     settings = {key: value for key, value in model.config.to_dict().items() if key != "model_type"}
-    config = config_class.from_dict(settings | {"architectures": [model_class.__name__]})
+    config = model_class.config_class.from_dict(settings | {"architectures": [model_class.__name__]})
     traced, checked = (_example(model, processor, turns) for turns in (TRACED_TURNS, CHECKED_TURNS))
     refusal = f"this model, with its {config.encoder_config.model_type} encoder, cannot be exported"
     try:
@@ -83,6 +83,6 @@ def _example(model: DialoguePreTrainedModel, processor: DialogueProcessor, turns
     for count in turns:
         texts = [" ".join(["how", "is", "it", "?"][: 1 + turn % 4] * (1 + turn)) for turn in range(count)]
         records.append({"utterances": texts, "speakers": ["ABC"[turn % 3] for turn in range(count)]})
-        if knowledge_texts := getattr(model.config, "knowledge_texts", 0):
+        if knowledge_texts := model.config.knowledge_texts:
             records[-1]["knowledge"] = [[text] * knowledge_texts for text in texts]  # type: ignore[misc]
     return processor.collator(processor.process(records))

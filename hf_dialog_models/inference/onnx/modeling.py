@@ -3,23 +3,22 @@
 import os
 import shutil
 from pathlib import Path
-from typing import Any, NoReturn, Self
+from typing import Any, ClassVar, NoReturn, Self
 
+import numpy as np
 import torch
 from huggingface_hub.dataclasses import strict
 from torch import Tensor
-from torch.utils._pytree import keystr, tree_leaves_with_path
 from transformers import AutoConfig
 from transformers.utils import cached_file
 
 from ...core.errors import InputError
 from ...modeling.base import DialoguePreTrainedModel
-from ...modeling.ceicg.configuration import CeicgConfig
 from ...modeling.configuration import DialogueConfig
 from ...modeling.encoder import encode_turn_tokens
-from ...modeling.mirer.configuration import MirerConfig
-from ...modeling.mirer.modeling import build_graphs
+from ...modeling.kinds import MODELS
 from ...tokenization.processor import HUB_OPTIONS
+from .nested import by_name
 from .session import Session
 
 ENCODER_FILE, HEAD_FILE = "encoder.onnx", "head.onnx"
@@ -38,6 +37,10 @@ class OnnxTurnEncoder:
     def encode_group(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         return self.session({"input_ids": input_ids, "attention_mask": attention_mask})["turn_vectors"]
 
+    def state_dict(self) -> dict[str, Tensor]:
+        """The graph's file holds its weights."""
+        return {"graph": torch.from_numpy(np.memmap(self.session.path, mode="c"))}
+
     @property
     def text_model(self) -> NoReturn:
         raise InputError(f"{self.session.path.parent}: {NOT_TRAINABLE}")
@@ -46,6 +49,7 @@ class OnnxTurnEncoder:
 class OnnxDialogueModel(DialoguePreTrainedModel):
     """An encoder graph, from tokens to turn vectors, and a head graph, from those to logits."""
 
+    original: ClassVar[type[DialoguePreTrainedModel]]
     device = torch.device("cpu")
     dtype = torch.float32
 
@@ -90,37 +94,19 @@ class OnnxDialogueModel(DialoguePreTrainedModel):
         """Inputs as for the torch model. Result: `{task}_logits` for each task, (dialogues, turns, classes)."""
         vectors = self.read_turns(input_ids, attention_mask, turn_vectors, speaker_ids)
         inputs = {"turn_vectors": vectors, "speaker_ids": speaker_ids} | other_inputs
-        return self.head(by_name(with_graphs(self.config, inputs)))
+        return self.head(by_name(inputs | self.original.untraceable_inputs(self.config, speaker_ids)))
 
 
-@strict
-class OnnxMirerConfig(MirerConfig):
-    model_type = "mirer-onnx"
-    head_class = "OnnxMirer"
+def _exported_class(original: Any) -> type[OnnxDialogueModel]:
+    """`OnnxMirer` for MIRER, and so on. Its config has the original's fields under a type of its own."""
+    kind = original.config_class.model_type
+    name = f"Onnx{kind.title()}"
+    common = {"__module__": __name__, "__doc__": f"An exported `{original.__name__}`."}
+    names = {"model_type": f"{kind}-onnx", "head_class": name}
+    config_class: Any = strict(type(f"{name}Config", (original.config_class,), common | names))
+    model_class = type(name, (OnnxDialogueModel,), common | {"config_class": config_class, "original": original})
+    globals().update({name: model_class, config_class.__name__: config_class})  # Where pickle looks for them.
+    return model_class
 
 
-@strict
-class OnnxCeicgConfig(CeicgConfig):
-    model_type = "ceicg-onnx"
-    head_class = "OnnxCeicg"
-
-
-class OnnxMirer(OnnxDialogueModel):
-    config: OnnxMirerConfig
-
-
-class OnnxCeicg(OnnxDialogueModel):
-    config: OnnxCeicgConfig
-
-
-def with_graphs(config: DialogueConfig, inputs: dict[str, Tensor]) -> dict[str, Any]:
-    """Add MIRER's graphs. Building them branches on the data, which a traced head cannot do."""
-    if isinstance(config, MirerConfig):
-        return {**inputs, "graphs": build_graphs(config, inputs["speaker_ids"], "fused")}
-    return inputs
-
-
-def by_name(inputs: dict[str, Any]) -> dict[str, Tensor]:
-    """Nested tensors under flat names, such as `graphs.speakers.node_rows`."""
-    leaves = tree_leaves_with_path(inputs)
-    return {keystr(path).replace("['", ".").replace("']", "")[1:]: tensor for path, tensor in leaves}
+EXPORTED = {kind: _exported_class(original) for kind, original in MODELS.items()}

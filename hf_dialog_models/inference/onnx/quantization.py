@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from .session import import_extra
+from ...core.extras import import_extra
+from .session import import_runtime
 
 
 def quantize(path: Path) -> None:
     """Rewrite the graph at `path` with int8 matrices: a scale for each of their columns, and one for each token."""
-    onnx, quantization = import_extra("onnx"), import_extra("onnxruntime.quantization")
+    onnx, quantization = import_extra("onnx"), import_runtime("onnxruntime.quantization")
     model = onnx.load(path)
     _scale_tokens_apart(model.graph)
     quantization.quant_pre_process(model, path, skip_optimization=True, skip_symbolic_shape=True)

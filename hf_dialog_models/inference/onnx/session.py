@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +9,12 @@ import torch
 from torch import Tensor
 
 from ...core.errors import InputError
+from ...core.extras import import_extra
 
 
-def import_extra(module: str) -> Any:
-    """A module of the `onnx` extra."""
+def import_runtime(module: str = "onnxruntime") -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # The runtime would report its use over the network.
-    try:
-        return import_module(module)
-    except ImportError as error:
-        raise InputError(f"{error}; exported models need the onnx extra: pip install onnx onnxruntime") from error
+    return import_extra(module)
 
 
 class Session:
@@ -27,6 +23,10 @@ class Session:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._start()
+
+    def __reduce__(self) -> Any:
+        """The runtime cannot be pickled, which `datasets.map` needs."""
+        return type(self), (self.path,)
 
     def __call__(self, inputs: Mapping[str, Tensor]) -> dict[str, Tensor]:
         """Inputs that the graph does not read are ignored."""
@@ -38,7 +38,7 @@ class Session:
         return dict(zip(self._outputs, map(torch.from_numpy, results), strict=True))
 
     def _start(self) -> None:
-        runtime = import_extra("onnxruntime")
+        runtime = import_runtime()
         options = runtime.SessionOptions()
         options.intra_op_num_threads = self._threads = torch.get_num_threads()
         # Spinning threads would take the cores from torch and from the model's other graph.

@@ -7,25 +7,27 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.utils._pytree import tree_structure
 
 from ...modeling.base import DialoguePreTrainedModel
-from .modeling import by_name, with_graphs
+from .nested import by_name, map_tensors
 
 OPSET = 20  # The first with GELU.
 TURN_AXES = {0: "dialogues", 1: "turns"}
 
 
 def trace_encoder(model: DialoguePreTrainedModel, batch: dict[str, Tensor], path: Path) -> None:
-    tokens = {name: batch[name][batch["speaker_ids"] >= 0] for name in ("input_ids", "attention_mask")}
+    """Nothing of the head gets into the file, so equal encoders give equal bytes."""
+    encoder, real, width = model.turn_encoder, batch["speaker_ids"] >= 0, model.config.token_window
+    tokens = {name: batch[name][real][:, :width] for name in ("input_ids", "attention_mask")}
     axes = {name: {0: "turns", 1: "tokens"} for name in tokens} | {"turn_vectors": {0: "turns"}}
-    _trace(model, lambda inputs: [model.turn_encoder.encode_group(**inputs)], tokens, ["turn_vectors"], axes, path)
+    _trace(encoder, lambda inputs: [encoder.encode_group(**inputs)], tokens, ["turn_vectors"], axes, path)
 
 
 def trace_head(model: DialoguePreTrainedModel, batch: dict[str, Tensor], path: Path) -> None:
     turns = {name: tensor for name, tensor in batch.items() if name not in ("input_ids", "attention_mask")}
     turns["turn_vectors"] = model.read_turns(batch["input_ids"], batch["attention_mask"], None, batch["speaker_ids"])
-    inputs, outputs = with_graphs(model.config, turns), [f"{task}_logits" for task in model.config.predicted]
+    inputs = turns | model.untraceable_inputs(model.config, batch["speaker_ids"])
+    outputs = [f"{task}_logits" for task in model.config.predicted]
     axes = {name: {axis: f"{name}:{axis}" for axis in range(tensor.ndim)} for name, tensor in by_name(inputs).items()}
     axes |= dict.fromkeys((*turns, *outputs), TURN_AXES)
     axes["knowledge_ids"] = TURN_AXES | {3: "tokens"}
@@ -51,7 +53,8 @@ def _trace(
             self.model = model  # The exporter finds weights among a module's children.
 
         def forward(self, *tensors: Tensor) -> list[Tensor]:
-            return function(tree_structure(inputs).unflatten(tensors))
+            traced = dict(zip(named, tensors, strict=True))
+            return function(map_tensors(lambda name, _: traced[name], inputs))
 
     named = by_name(inputs)
     with warnings.catch_warnings(action="ignore"):  # They warn of frozen shapes, which `export` tests for instead.

@@ -46,5 +46,4 @@ class CeicgConfig(DialogueConfig):
 
     @property
     def knowledge_texts(self) -> int:
-        """How many short texts come with each turn."""
         return REACTIONS_PER_PATH * sum(path in (self.knowledge or {}) for path in KNOWLEDGE_PATHS)

@@ -112,6 +112,10 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
             hidden_states=(vectors, states) if output_hidden_states or self.config.output_hidden_states else None,
         )
 
+    @classmethod
+    def untraceable_inputs(cls, config: MirerConfig, speaker_ids: Tensor) -> dict[str, dict[str, TypedGraph]]:
+        return {"graphs": build_graphs(config, speaker_ids, "fused")}
+
     def _estimate(
         self, vectors: Tensor, states: Tensor, turn_mask: Tensor, graph: TypedGraph | None
     ) -> dict[str, Tensor]:

@@ -14,6 +14,7 @@ CALIBRATION = {"act": {"shift": [0.5, 0.0, -1.0, 2.0], "temperature": 2.0}}
 MODELS = {
     **{f"mirer, {name}": (mirer, {"encoder": name}) for name in ENCODERS},
     "mirer, narrow window": (mirer, {"window": 4, "hgt_kernel": "scatter", "calibration": CALIBRATION}),
+    "mirer, token windows": (mirer, {"encoder": "bert", "token_window": 4}),
     "mirer, shortcut": (mirer, {"use_shortcut": True}),
     "mirer, one task": (mirer, {"act_labels": None, "use_speaker_graph": False}),
     "mirer, linear head": (mirer, {"linear_head": True}),

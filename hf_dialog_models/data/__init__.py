@@ -1,1 +1,0 @@
-"""Corpora and users' files to dialogues."""

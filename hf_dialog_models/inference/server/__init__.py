@@ -1,0 +1,1 @@
+"""`hf-dialog serve`: the labeller behind HTTP."""

@@ -11,6 +11,5 @@ A *labelled* turn table has, beside the columns of `core.turns`, a labeller's an
 from .columns import to_frame
 from .destination import check_fits, check_output, needs_all_scores, write
 from .summaries import summarize
-from .terminal import printable
 
-__all__ = ["check_fits", "check_output", "needs_all_scores", "printable", "summarize", "to_frame", "write"]
+__all__ = ["check_fits", "check_output", "needs_all_scores", "summarize", "to_frame", "write"]

@@ -6,7 +6,6 @@ import pandas as pd
 import pyarrow as pa
 
 from ..core.turns import INPUT_PREFIX, LABEL_PREFIX
-from .cells import is_json, values
 
 LEADING = ["dialogue_id", "turn", "speaker", "text"]
 TRAILING = ["knowledge", "negativity", "next_negativity", "truncated"]
@@ -20,12 +19,7 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
 
 
 def as_frame(table: pa.Table) -> pd.DataFrame:
-    rows = output_columns(without_unknowns(table))
-    frame = rows.to_pandas(integer_object_nulls=True, ignore_metadata=True)
-    for field in rows.schema:
-        if is_json(field.type):
-            frame[field.name] = pd.Series(values(rows[field.name]), dtype=object)
-    return frame
+    return output_columns(without_unknowns(table)).to_pandas(integer_object_nulls=True, ignore_metadata=True)
 
 
 def tasks_among(names: Collection[str]) -> list[str]:

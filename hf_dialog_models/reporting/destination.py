@@ -11,6 +11,7 @@ import pyarrow as pa
 from ..core.drafts import draft_of, needing_room
 from ..core.errors import InputError
 from ..core.turns import join
+from ..reading import folder_would_read
 from .cells import to_column
 from .columns import as_frame, output_columns, output_names, to_frame
 from .files import write_csv, write_json_lines, write_parquet
@@ -42,7 +43,7 @@ def check_output(output: Path | None, *inputs: str | Path) -> None:
         raise InputError(f"{output}: there is no folder {output.parent}")
     for name in inputs:
         source = Path("/dev/stdin" if str(name) == "-" else name).expanduser()  # The file behind `< chats.csv`.
-        if _suffix(output) != REPORT and _is_in_sight(output, source):
+        if folder_would_read(source, output):
             raise InputError(f"{output}: the output would be read as input next time; choose a place outside {name}")
         files = source.rglob("*") if source.is_dir() and _suffix(output) != REPORT else [source]
         if output.exists() and any(file.exists() and output.samefile(file) for file in files):
@@ -93,9 +94,9 @@ def _write_file(tables: Iterable[pa.Table], file: BinaryIO, output: Path, title:
         write_report(join(tables), file, "Standard input" if title == "-" else title, by)
     elif suffix == WORKBOOK:
         turns = join(tables)
-        sheets = {"summary": _summary([turns], by)} if by else {}
-        sheets = sheets or {"conversations": _summary([turns], "conversation"), "turns": join(streamed_rows([turns]))}
-        write_workbook({name: join(within_limits([sheet], output)) for name, sheet in sheets.items()}, file)
+        sheets = {"summary" if by else "conversations": [_summary([turns], by or "conversation")]}
+        sheets |= {} if by else {"turns": list(streamed_rows([turns]))}
+        write_workbook({name: join(within_limits(rows, output)) for name, rows in sheets.items()}, file)
     elif by:
         ROW_WRITERS[suffix]([_summary(tables, by)], file)
     else:
@@ -117,9 +118,3 @@ def _checked(tables: Iterable[pa.Table], by: str | None) -> Iterator[pa.Table]:
 
 def _suffix(output: Path | None) -> str:
     return output.suffix.lower() if output else ""
-
-
-def _is_in_sight(output: Path, folder: Path) -> bool:
-    """Reading a folder passes over its hidden files."""
-    path, folder = output.parent.resolve() / output.name, folder.resolve()
-    return folder in path.parents and not any(part.startswith(".") for part in path.relative_to(folder).parts)

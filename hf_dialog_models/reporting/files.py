@@ -5,7 +5,7 @@ import csv
 import re
 from collections.abc import Iterable
 from itertools import chain
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -64,8 +64,8 @@ def _inert(text: str | None) -> str | None:
     return f"'{text}" if text and FORMULA_START.match(text) and not NEGATIVE_NUMBER.fullmatch(text) else text
 
 
-def _typed(column: pa.ChunkedArray) -> Any:
-    kind = column.type
-    if pa.types.is_primitive(kind) and not pa.types.is_null(kind):
-        return column
-    return pa.array(texts(column), pa.string())
+def _typed(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    if pa.types.is_floating(column.type):
+        return column.cast(pa.float64())
+    is_kept = pa.types.is_primitive(column.type) and column.type != pa.null()
+    return column if is_kept else pa.array(texts(column), pa.string())

@@ -35,11 +35,6 @@ SUMMARY_COLUMNS = {
 SUMMARY_CELL_CHARACTERS = 200
 
 
-def printable(text: str) -> str:
-    """Text that a terminal shows and does not obey: its control characters are spelt out."""
-    return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
-
-
 def print_conversations(tables: Iterable[pa.Table]) -> None:
     for labelled in tables:
         tasks = tasks_among(labelled.column_names)
@@ -60,6 +55,8 @@ def print_conversations(tables: Iterable[pa.Table]) -> None:
 def print_summary(summary: pa.Table, title: str) -> None:
     key = summary.column_names[0]
     headings = {key: key} | {name: short for name, short in SUMMARY_COLUMNS.items() if name in summary.column_names}
+    if "turned_at" in headings:  # A turn there says as much.
+        del headings["unhappy"]
     table = _table(title)
     for name, heading in headings.items():
         is_number = pa.types.is_integer(summary[name].type) or pa.types.is_floating(summary[name].type)
@@ -93,5 +90,5 @@ def _figure(cell: Any) -> Text:
 
 
 def _text(text: str, style: str = "") -> Text:
-    """Rich takes no markup from a `Text`."""
-    return Text(printable(text), style)
+    """Text that neither Rich nor the terminal will take for instructions."""
+    return Text(UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n")), style)

@@ -102,7 +102,7 @@ def test_a_replaced_output_keeps_its_mode_and_a_link_stays_a_link(tmp_path):
 
 def test_a_named_pipe_is_written_to(tmp_path):
     os.mkfifo(pipe := tmp_path / "o.jsonl")
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
         assert save(CHATS, pipe).is_fifo()
         assert len(reader.readlines()) == len(CHATS)
 

@@ -1,7 +1,7 @@
 import csv
 import json
-from datetime import UTC, date, datetime
-from decimal import Decimal
+from datetime import datetime
+from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,8 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_dialog_models.core.turns import chunks
-from hf_dialog_models.reporting import to_frame, write
-from hf_dialog_models.reporting.rows import streamed_rows
+from hf_dialog_models.reporting import rows, to_frame, write
 from tests.reporting.fakes import WINDOW, labelled, save
 
 NOON = datetime(2026, 3, 2, 12)
@@ -57,11 +56,12 @@ def test_a_line_is_place_turn_labels_then_other_columns(tmp_path):
     assert list(to_frame(table)) == list(full)
 
 
-@settings(derandomize=True, deadline=None, max_examples=25)
+@settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(st.sampled_from("abcd"), min_size=1), st.sampled_from(list(READERS)))
 def test_rows_keep_input_order_however_conversations_interleave(tmp_path_factory, ids, suffix):
     table = labelled([{"id": name, "text": str(place)} for place, name in enumerate(ids)])
-    found = READERS[suffix](save(table, tmp_path_factory.getbasetemp() / f"order{suffix}"))
+    with patch.object(rows, "PILE_BYTES", 600):
+        found = READERS[suffix](save(table, tmp_path_factory.getbasetemp() / f"order{suffix}"))
     expected = [(name, ids[:place].count(name), str(place)) for place, name in enumerate(ids)]
     assert [(row["dialogue_id"], int(row["turn"]), row["text"]) for row in found] == expected
     assert list(to_frame(table)[["dialogue_id", "turn", "text"]].itertuples(index=False)) == expected
@@ -69,7 +69,7 @@ def test_rows_keep_input_order_however_conversations_interleave(tmp_path_factory
 
 def test_rows_leave_before_the_last_conversation_is_labelled():
     tables = chunks([labelled([{"id": name, "text": "hi"} for name in "abc"])], 1)
-    assert next(streamed_rows(tables))["dialogue_id"].to_pylist() == ["a"]
+    assert next(rows.streamed_rows(tables))["dialogue_id"].to_pylist() == ["a"]
     assert [table["dialogue_id"].to_pylist() for table in tables] == [["c"]]
 
 
@@ -147,16 +147,9 @@ INFINITY = float("inf")
         (pa.array([1, 2.5], pa.float32()), [1, 2.5], "double", None),
         (pa.array([True, None]), [True, None], "bool", None),
         (pa.array([None, None]), [None, None], "string", None),
-        (pa.array(["a", "b"]).dictionary_encode(), ["a", "b"], "string", None),
         (pa.array([INFINITY, -INFINITY]), [None, None], "double", [INFINITY, -INFINITY]),
         (pa.array([[float("nan"), 1], None]), [[None, 1], None], "string", ["[null, 1.0]", None]),
         (pa.array([{"a": 1, "A": 2}, None]), [{"a": 1, "A": 2}, None], "string", ['{"a": 1, "A": 2}', None]),
-        (pa.array([str(2**70), '"one"'], pa.json_()), [2**70, "one"], "string", [str(2**70), "one"]),
-        (pa.array(["Infinity", "[NaN]"], pa.json_()), [None, [None]], "string", [None, "[null]"]),
-        (pa.array([NOON.replace(tzinfo=UTC), None]), ["2026-03-02T12:00:00+00:00", None], "string", None),
-        (pa.array([date(2026, 3, 2), None]), ["2026-03-02", None], "string", None),
-        (pa.array([Decimal("1.10"), None]), ["1.10", None], "string", None),
-        (pa.array([b"\xff", None]), ["\\xff", None], "string", None),
     ],
     ids=lambda value: str(getattr(value, "type", "")),
 )

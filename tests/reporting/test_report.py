@@ -104,9 +104,8 @@ def test_a_forecast_stands_beside_the_reply_of_the_person_it_is_about(open_repor
     ranked(page).click()
     expect(page.locator("#turns tbody th")).to_have_text(["Bo", "Bo", "Cy", "Ana", "Bo", "Cy", "Ana"])
     expect(page.locator("td.forecast")).to_have_text(
-        ["", "", ""]
-        + ["forecast for Ana ▼ worried 100%", "forecast for Bo neutral 100%"]
-        + ["forecast for Cy neutral 100%", "forecast for Ana ▼ worried 100%"]
+        [""] * 3
+        + [f"forecast for {whom} 100%" for whom in ("Ana ▼ worried", "Bo neutral", "Cy neutral", "Ana ▼ worried")]
     )
     expect(page.locator(".unanswered .text")).to_have_text(["No reply yet to turn 3.", "No reply yet to turn 4."])
 
@@ -208,7 +207,7 @@ def expected_figures(turns, by):
 
 
 def test_the_figures_are_those_of_summarize_under_any_filter(open_report):
-    page, turns = open_report(TICKETS), to_frame(labelled(TICKETS))
+    page, turns = open_report(TICKETS, TASKS), to_frame(labelled(TICKETS))
     expect(ranked(page)).to_have_text(summarize(turns)["dialogue_id"][:15].tolist())
     for by in ("agent", "week", "product"):
         page.select_option("#by", by)

@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 
 from ..core.errors import InputError
 
-MAX_GROWTH, ALWAYS_ALLOWED_BYTES, MAX_UNPACKED_BYTES = 100, 100_000_000, 4_000_000_000
+MAX_GROWTH, ALWAYS_ALLOWED_BYTES, MAX_UNPACKED_BYTES = 100, 20_000_000, 4_000_000_000
 ZIP = b"PK\x03\x04"
 UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
 # zipfile raises the last two for a password and for a method that it lacks.

@@ -11,7 +11,7 @@ from ..core.turns import SCHEMA
 from .cells import as_name, map_distinct
 from .collecting import Collector
 from .source import Source
-from .times import EARLIEST
+from .times import is_dated
 
 NO_TIME = np.iinfo(np.int64).min
 
@@ -38,7 +38,7 @@ def arrange(drafts: pa.Table, ids: Sequence[str], collector: Collector) -> pa.Ta
         "dialogue_id": pa.array(ids[first : first + len(group.starts)], pa.string()).take(group.of),
         "turn": turn,
         "speaker": pc.coalesce(table["speaker"], pa.array(["A", "B"]).take(turn % 2)),
-        "time": pa.array(dmy[order], SCHEMA.field("time").type, mask=((dmy != mdy) | (dmy < EARLIEST))[order]),
+        "time": pa.array(dmy[order], SCHEMA.field("time").type, mask=((dmy != mdy) | ~is_dated(dmy))[order]),
         "addressee": map_distinct(table["addressee"].combine_chunks(), respelt, pa.string()),
     }
     schema = pa.schema([*SCHEMA, *pa.schema(collector.types)])
@@ -102,7 +102,7 @@ class Group:
         times = np.where(self.any(times == NO_TIME) | is_fixed, 0, times)
         steps = np.sign(np.diff(times, prepend=0)) * ~self.is_start
         # A clock with no date also falls at midnight, so it counts only where it keeps falling.
-        is_unsure = self.any(times < EARLIEST) & (self.any(steps > 0) | (self.sum(steps) > -2))
+        is_unsure = self.any(~is_dated(times)) & (self.any(steps > 0) | (self.sum(steps) > -2))
         times, steps = times * ~is_unsure, steps * ~is_unsure
         trend = self.sum(steps)
         trend = np.where(trend, trend, np.bincount(self.source_of, steps)[self.source_of])

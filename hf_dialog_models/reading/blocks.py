@@ -1,12 +1,12 @@
 """What formats hand over: a few thousand rows at a time, as columns of plain values."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
 from ..core.turns import input_column
 
-BLOCK_ROWS = 4_096
+BLOCK_ROWS, BLOCK_CHARACTERS = 4_096, 4_000_000
 
 Place = int | str  # What follows the source's unit in a message: the 3 of "line 3", or "3, turn 0".
 Row = tuple[Place, dict[str, Any]]
@@ -37,14 +37,20 @@ def turn(place: Place, speaker: Any, text: Any, fields: dict[str, Any] | None = 
     return place, {"speaker": speaker, "text": text} | (fields or {}) | own
 
 
-def batches(items: Iterable[Any], size: Any = lambda _: 1) -> Iterator[list[Any]]:
-    """Lists of about `BLOCK_ROWS` rows, of which each item holds `size(item)`."""
-    batch, rows = [], 0
+def weight(rows: int, values: Iterable[Any]) -> float:
+    """The share of a block that rows with these cells fill."""
+    return rows / BLOCK_ROWS + sum([len(value) for value in values if type(value) is str]) / BLOCK_CHARACTERS
+
+
+def batches(
+    items: Iterable[Any], weigh: Callable[[Any], float] = lambda row: weight(1, row[1].values())
+) -> Iterator[list[Any]]:
+    batch, filled = [], 0.0
     for item in items:
         batch.append(item)
-        if (rows := rows + size(item)) >= BLOCK_ROWS:
+        if (filled := filled + weigh(item)) >= 1:
             yield batch
-            batch, rows = [], 0
+            batch, filled = [], 0
     if batch:
         yield batch
 
@@ -54,7 +60,7 @@ def blocks_of(rows: Iterable[Row]) -> Iterator[Block]:
 
 
 def merged(small: Iterable[Block]) -> Iterator[Block]:
-    for batch in batches(small, lambda block: len(block.places)):
+    for batch in batches(small, lambda block: weight(len(block.places), chain(*block.columns.values()))):
         names = dict.fromkeys(name for block in batch for name in block.columns)
         yield Block(
             [place for block in batch for place in block.places],

@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 PLAIN_TYPES = (pa.null(), pa.bool_(), pa.int64(), pa.string())
+MOST_NESTED = 30
 LONGEST_TYPE = 2_000  # As spelt out. Objects with ever new keys would make a struct of ever more, empty fields.
 
 
@@ -78,13 +79,15 @@ def typed(values: Sequence[Any]) -> pa.Array:
                 return array
     values = [as_json(value) for value in values]
     with suppress(pa.ArrowException, OverflowError):
-        if is_tidy(kind := pa.infer_type(values)):
-            return pa.array(values, kind)
+        if is_tidy(pa.infer_type(values)):
+            return pa.array(values)
     return as_written(values)
 
 
 def is_tidy(kind: pa.DataType) -> bool:
-    return len(str(kind)) <= LONGEST_TYPE and "struct<>" not in str(kind)  # Parquet cannot hold an empty struct.
+    """Arrow's files limit nesting, and Parquet cannot hold an empty struct."""
+    spelt = str(kind)
+    return len(spelt) <= LONGEST_TYPE and spelt.count("<") <= MOST_NESTED and "struct<>" not in spelt
 
 
 def as_written(values: Sequence[Any]) -> pa.Array:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..core.errors import InputError
-from ..core.turns import INPUT_PREFIX, LABEL_PREFIX, MAX_TURNS
+from ..core.turns import INPUT_PREFIX, LABEL_PREFIX, MAX_TURNS, with_columns
 from .blocks import Block
 from .cells import as_name, common_type, map_distinct, retyped
 from .drafts import Drafter
@@ -72,22 +72,20 @@ class Collector:
         self._spool.close()
 
     def _add_draft(self, draft: pa.Table, source: Source) -> None:
-        def number(name: str) -> int:
-            return self.numbers.setdefault(name, len(self.numbers))
+        known, prefix, rows = self.numbers, source.id_prefix, len(draft)
 
-        rows = len(draft)
+        def number(name: str) -> int:
+            found = known.get(prefix + name)
+            return known.setdefault(f"{prefix}{as_name(name)}", len(known)) if found is None else found
+
         if "conversation" in draft.column_names:
-            names = draft["conversation"].combine_chunks()
-            numbers = map_distinct(
-                names, lambda name: number(f"{source.id_prefix}{as_name(name)}"), pa.int64()
-            ).to_numpy()
+            numbers = map_distinct(draft["conversation"].combine_chunks(), number, pa.int64()).to_numpy()
         else:
-            numbers = np.full(rows, number(source.id))
+            numbers = np.full(rows, known.setdefault(source.id, len(known)))
         self._count(numbers, draft, source)
-        columns = dict(zip(draft.column_names, draft.columns, strict=True))
         row = draft["place"].cast(pa.int64()) if source.places_are_rows else np.arange(rows) + self.turn_count
-        columns |= {"conversation": numbers, "source": np.full(rows, len(self.sources)), "row": row}
-        self._spool.add(pa.table(columns))
+        found = {"conversation": numbers, "source": np.full(rows, len(self.sources)), "row": row}
+        self._spool.add(with_columns(draft, found))
         self.turn_count += rows
         for field in draft.schema:
             if field.name.startswith((LABEL_PREFIX, INPUT_PREFIX)):

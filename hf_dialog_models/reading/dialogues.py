@@ -13,7 +13,7 @@ from ..core.records import Record, check_text, from_records
 from ..core.turns import with_columns
 from .blocks import Block
 from .layout import Layout
-from .names import candidates, exchange
+from .names import candidates, has_text
 from .options import USUAL_TASKS, ReadOptions
 from .roles import role_of_mark, role_of_name
 from .source import Source
@@ -40,8 +40,11 @@ def stream_dialogues(inputs: Any) -> tuple[Iterator[pa.Table], bool]:
         return (one([]), True) if isinstance(inputs, list | tuple) else (iter(()), False)
     if not is_turn(first[0]):
         return many(chain(first, items), DIALOGUES_AT_ONCE if isinstance(inputs, Sized) else 1), False
-    if hasattr(inputs, "features"):
+    if isinstance(first[0], Mapping) and hasattr(inputs, "features"):
         return grouped(inputs), False
+    whole = getattr(inputs, "dataset", getattr(inputs, "source", None))  # Of a KeyDataset, or of a Dataset's column.
+    if any(len(whole.unique(name)) > 1 for name in conversation_keys(getattr(whole, "column_names", None) or ())):
+        raise InputError("got one column of the turns of several conversations: pass the whole Dataset")
     turns = [*first, *items]
     names = conversation_keys(first[0]) if isinstance(first[0], Mapping) else []
     if any(isinstance(turn, Mapping) and turn.get(name) != first[0][name] for name in names for turn in turns):
@@ -54,7 +57,7 @@ def from_mapping(record: dict[str, Any]) -> tuple[Iterator[pa.Table], bool]:
     key = next(iter(turn_lists(record, AS_GIVEN)), None)
     columns = {name: values for name, values in record.items() if isinstance(values, list)}
     is_batch = key and record[key] and all(isinstance(turns, list | tuple | np.ndarray) for turns in record[key])
-    is_table = any(len(set(map(str, columns[name]))) > 1 for name in conversation_keys(columns))
+    is_table = any(len(set(map(str, columns[name]))) > 1 for name in conversation_keys(columns) if name != key)
     if not is_batch and not is_table:
         return one(record), True
     if len(sizes := {len(values) for values in columns.values()}) > 1:
@@ -121,8 +124,8 @@ def as_turns(record: dict[str, Any], name: str) -> Block:
         if len(found[field]) > 1:
             first, *others = found[field]
             columns[first] = list(map(first_given, columns[first], *map(columns.pop, others)))
-    has_text = found["text"] or exchange(columns, options)
-    turns = Layout(block, options, source.at(name)).apply(block) if has_text else block._replace(columns={})
+    is_readable = has_text(tuple(columns), options)
+    turns = Layout(block, options, source.at(name)).apply(block) if is_readable else block._replace(columns={})
     if None in (texts := turns.column("text")):
         raise source.error(turns.places[texts.index(None)], "expected a string, a speaker/text or a role/content dict")
     return turns

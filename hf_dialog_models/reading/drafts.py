@@ -16,7 +16,7 @@ from .threads import link
 from .times import read_times
 
 TOO_LONG = f"the turn is over the limit of {MAX_TURN_CHARACTERS:,} characters"
-TEXT, NOTHING = pa.string(), pa.scalar(None, pa.string())
+TEXT = pa.string()
 
 
 class Drafter:
@@ -51,7 +51,7 @@ class Drafter:
             if name.startswith(INPUT_PREFIX):
                 columns[name] = read(name, typed)
             elif name.startswith(LABEL_PREFIX):
-                columns[name] = pc.if_else(is_blank, NOTHING, map_distinct(read(name), normalize_label, TEXT))
+                columns[name] = pc.if_else(is_blank, None, map_distinct(read(name), normalize_label, TEXT))
             elif name in ("addressee", "conversation"):
                 columns[name] = read(name)
             elif name in ("id", "parent"):

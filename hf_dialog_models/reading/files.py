@@ -7,15 +7,15 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path, PurePath, PurePosixPath
-from typing import IO
+from typing import IO, Any
 from zipfile import ZipFile, ZipInfo
 
 from ..core.errors import InputError
 from .archives import UNPACKERS, ZIP, Allowance, copy_of, refusing_damage
-from .exports import chats_among
+from .exports import bundled
 from .formats import SUFFIXES, office_format
 from .options import ReadOptions
-from .source import Source, notify
+from .source import Source, notify, printable
 
 PACKED = (".gz", ".bz2", ".xz")
 NAMES_SHOWN = 3
@@ -43,35 +43,43 @@ def open_files(given: str | PathLike, options: ReadOptions, paths: list[Path]) -
         yield from open_folder(folder, str(given))
     else:
         with open_path(Path("stdin"), "standard input") if str(given) == "-" else open_path(path, str(given)) as source:
-            yield from unpacked(replace(source, id=bare(source.path).stem))
+            yield from unpacked(replace(source, id=printable(bare(source.path).stem)))
 
 
 def open_folder(files: Mapping[PurePosixPath, Opener], name: str, archive: Source | None = None) -> Iterator[Source]:
     visible = sorted(path for path in files if not is_hidden(path))
-    if not (wanted := chats_among(visible)):
-        wanted = [path for path in visible if is_readable(path) and not (archive and path.suffix.lower() == ".zip")]
-        if skipped := sorted(map(str, set(visible) - set(wanted))):
+    chats, covered = bundled(visible)
+    others = [path for path in visible if path not in covered]
+    wanted = sorted(
+        [*chats, *(path for path in others if is_readable(path) and not (archive and path.suffix.lower() == ".zip"))]
+    )
+    for reason, skipped in (
+        ("for their extension", {*others} - {*wanted}),
+        ("as the rest of an export", covered - chats),
+    ):
+        if shown := ", ".join(map(str, sorted(skipped)[:NAMES_SHOWN])):
             more = f" and {len(skipped) - NAMES_SHOWN:,} more" * (len(skipped) > NAMES_SHOWN)
-            notify(name, f"skipped for their extension: {', '.join(skipped[:NAMES_SHOWN])}{more}")
+            notify(name, f"skipped {reason}: {shown}{more}")
     if not wanted:
         raise InputError(f"{name}: holds no file that ends in {', '.join(SUFFIXES)}")
-    prefix, tables = archive.id_prefix if archive else "", {}
+    prefix = archive.id_prefix if archive else ""
+    lookups: dict[str, Any] = {}
     for path in wanted:
-        ids = (archive.id, prefix) if archive and len(wanted) == 1 else (f"{prefix}{path}", f"{prefix}{path}/")
+        own = prefix + printable(str(path))
         with files[path]() as source:
-            source.path, source.neighbours, source.lookups, (source.id, source.id_prefix) = path, files, tables, ids
+            source.path, source.neighbours, source.lookups, source.may_be_empty = path, files, lookups, path in chats
+            source.id, source.id_prefix = (archive.id, prefix) if archive and len(wanted) == 1 else (own, f"{own}/")
             yield from unpacked(source)
 
 
 def unpacked(source: Source) -> Iterator[Source]:
-    start = source.bytes().read(8)
     with ExitStack() as stack:
         with refusing_damage(source.name):
             for signature, unpack in UNPACKERS.items():
-                if start.startswith(signature):
+                if source.bytes().read(len(signature)) == signature:
                     source.file = stack.enter_context(copy_of(unpack(source.bytes()), source.allowance.spend))
                     source.path = bare(source.path)
-            archive = stack.enter_context(ZipFile(source.bytes())) if start.startswith(ZIP) else None
+            archive = stack.enter_context(ZipFile(source.bytes())) if source.bytes().read(4) == ZIP else None
         if archive and not office_format(archive):
             if source.is_member:
                 raise InputError(f"{source.name}: an archive within an archive; unpack it")

@@ -35,9 +35,9 @@ UNREAD = {
     rb"\{\\rtf": "rich text; save it as .txt or .docx",
     rb"(?is)\W{0,9}<(!doctype html|html|\?xml|head|body|table)\b": "HTML or XML; export the chat as JSON, CSV or text",
     rb"SQLite format": "a SQLite database; export its table of messages as CSV",
-    rb"(?s)ID3[\2-\4]|RIFF....WAVE|OggS\0|fLaC\0|....ftyp|\x1aE\xdf\xa3": "a recording; transcribe it first",
+    rb"(?s)ID3[\2-\4]|RIFF....WAVE|OggS\0|fLaC\0|\0...ftyp|\x1aE\xdf\xa3": "a recording; transcribe it first",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture; export the chat as text",
-    rb"(?s)7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar": "an archive of a kind other than zip or gzip; unpack it",
+    rb"(?s)7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar *\0": "an archive other than zip or gzip; unpack it",
     rb"ARROW1|\xff\xff\xff\xff": "an Arrow file; open it with datasets or pyarrow, and pass that or save it as Parquet",
 }
 

@@ -12,7 +12,7 @@ from .cells import as_number, is_blank
 from .messages import spoken_block
 from .names import candidates, exchange, flag, is_usual, key_parts, missing_column, name_key, spelt_like, title
 from .options import USUAL_TASKS, ReadOptions
-from .roles import FLAGS, mark_of_flag
+from .roles import FLAGS, mark_of_flag, role_of_mark
 from .source import Source
 from .threads import link
 
@@ -29,11 +29,13 @@ class Layout:
     def __init__(self, sample: Block, options: ReadOptions, place: str, is_table: bool = False) -> None:
         self.sample, self.options = sample, options
         found = self.found = dict(candidates(tuple(sample.columns), options))
-        self.exchange = exchange(sample.columns, options)
+        pair = exchange(tuple(sample.columns), options)
+        self.exchange = [] if pair and found["text"] and self._is_numeric(pair[1]) else pair
         found["text"] = self.exchange or self._texts()
         if not found["text"]:
             raise missing_column("text", sample.columns, options, place)
         found["turn"] = [name for name in found["turn"] if self._is_certain(name, "turn") or self._is_numeric(name)]
+        self.speaking_role = self._role_that_speaks()
         found["speaker"] = [] if self.exchange else self._speakers()
         for field, names in found.items():
             if len(names) > 1 and field not in (*FIRST_WILL_DO, "id") and names is not self.exchange:
@@ -52,7 +54,10 @@ class Layout:
     def apply(self, block: Block) -> Block:
         """The block under the names of a turn's fields. All but the text, speaker and conversation is carried too."""
         columns = {field: self._values(block, field) for field in self.fields}
-        used = {*self.found["text"], *self.found["speaker"]}
+        used = {
+            *self.found["text"],
+            *(name for name in self.found["speaker"] if name not in self.found["role"] or name_key(name) == "role"),
+        }
         used |= set(self.found["conversation"]) if len(self.found["conversation"]) == 1 else set()
         for name, values in block.columns.items():
             if name not in used:
@@ -65,16 +70,14 @@ class Layout:
 
     def _values(self, block: Block, field: str) -> Sequence[Any]:
         names = self.fields[field]
-        values = block.column(names[0])
+        values = self._marks(block, names[0])
         if len(names) > 1 and field in ("conversation", "time"):
             joint = "-" if field == "conversation" else " "
             parts = zip(*map(block.column, names), strict=True)
             return [None if all(map(is_blank, cells)) else joint.join(map(str, cells)) for cells in parts]
-        if field == "role" and name_key(names[0]) in FLAGS:
-            return [mark_of_flag(names[0], value) for value in values]
         if field == "speaker" and dict in map(type, values):
             values = [person(value) for value in values]
-        if field == "speaker" and (role := self._role_that_speaks()):
+        if field == "speaker" and (role := self.speaking_role) and role != names[0]:
             return [mark if is_blank(name) else name for name, mark in zip(values, block.column(role), strict=True)]
         return values
 
@@ -106,12 +109,23 @@ class Layout:
         return names[:1] if all(self._head(name) == self._head(names[0]) for name in names[1:]) else names
 
     def _role_that_speaks(self) -> str | None:
-        may_speak = self.options.speaker_column is None
-        return next((name for name in self.found["role"] if may_speak and name_key(name) == "role"), None)
+        """A column called "role" may name speakers. So may another that tells the role, where nothing else does."""
+        if self.options.speaker_column is not None:
+            return None
+        if called := spelt_like("role", self.sample.columns):
+            return called[0]
+        marks = [] if self.found["speaker"] else self.found["role"][:1]
+        return next(
+            (name for name in marks if all(role_of_mark(str(mark)) for mark in self._marks(self.sample, name))), None
+        )
+
+    def _marks(self, block: Block, name: str) -> Sequence[Any]:
+        values = block.column(name)
+        return [mark_of_flag(name, value) for value in values] if name_key(name) in FLAGS else values
 
     def _speakers(self) -> list[str]:
         """Without a plain speaker column the role speaks, unless `name` tells apart people who share a role."""
-        names, role = self.found["speaker"], self._role_that_speaks()
+        names, role = self.found["speaker"], self.speaking_role
         if not role or any(is_usual(name, "speaker") for name in names):
             return names
         for name in spelt_like("name", names):

@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import Any
 
 from .blocks import Block, Row
-from .names import name_key
+from .names import has_text, name_key
+from .options import ReadOptions
 from .source import Source
 
 SILENT_ROLES = {"system", "tool", "function", "function_call", "observation", "ipython"}
@@ -25,7 +26,7 @@ def spoken(rows: Sequence[Row], source: Source) -> list[Row]:
     silent = SILENT_ROLES | {DEVELOPER} if roles <= API_ROLES else SILENT_ROLES
     said = []
     for (place, cells), keys in zip(rows, shapes, strict=True):
-        if is_silent(cells, keys, silent):
+        if is_silent(cells, keys, silent, source.options):
             source.counts["skipped system and tool messages"] += 1
         elif (key := keys.get("content")) and not isinstance(cells[key], str):
             text = content_text(cells[key])
@@ -57,13 +58,16 @@ def shape(names: tuple[str, ...]) -> dict[str, str]:
     return {"content": keys["content"]} if "content" in keys else {}
 
 
-def is_silent(message: dict[str, Any], keys: dict[str, str], silent_roles: set[str]) -> bool:
+def is_silent(message: dict[str, Any], keys: dict[str, str], silent_roles: set[str], options: ReadOptions) -> bool:
     if "role" in keys and str(message[keys["role"]]).strip().lower() in silent_roles:
         return True
     content = message.get(keys.get("content", ""))
     if content and isinstance(content, list):
         return all(map(is_silent_part, content)) or message.get("type") == "reasoning"
-    return not (content or message.get("text") or message.get("message")) and is_silent_part(message)
+    is_wordless = (
+        not content and not message.get("text") if "content" in keys else not has_text(tuple(message), options)
+    )
+    return is_wordless and is_silent_part(message)
 
 
 def is_silent_part(part: Any) -> bool:

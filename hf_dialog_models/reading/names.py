@@ -58,6 +58,7 @@ EXCHANGES = [
         ("prompt question query input request instruction", "response completion answer reply output"),
         (each("user customer", "message input query prompt text"), each("bot assistant agent ai", "message response")),
         ("user human", "assistant bot"),
+        ("message text utterance", "reply botresponse assistantresponse"),
     )
     for asked in asks.split()
     for answered in [*answers.split(), "response"]
@@ -68,7 +69,7 @@ SCRIPT_PARTS = ("show", "movie", "season", "episode", "scene")
 @lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
     """The same for "Speaker Name", "speaker_names" and "speakerName (2)"."""
-    return re.sub(r"\(.*\)\s*$|[\W_]", "", unicodedata.normalize("NFKC", name).lower()).removesuffix("s")
+    return re.sub(r"\(.*\)\s*$|[\W_]", "", unicodedata.normalize("NFKC", name[:200]).lower()).removesuffix("s")
 
 
 def spelt_like(wanted: str, names: Collection[str]) -> list[str]:
@@ -98,14 +99,20 @@ def is_known(name: str, options: ReadOptions) -> bool:
     return name_key(name) in KNOWN or any(spelt_like(wanted, [name]) for wanted in options.columns.values() if wanted)
 
 
-def exchange(names: Collection[str], options: ReadOptions) -> list[str]:
-    """The columns of a prompt and its response, if the table has those in place of a text column."""
-    if options.text_column is not None or any(is_usual(name, "text") for name in names):
-        return []
-    keys = {name_key(name): name for name in names}
-    return next(
+@lru_cache(maxsize=256)
+def exchange(names: tuple[str, ...], options: ReadOptions) -> list[str]:
+    """The columns of a prompt and its response, unless the table has a row a turn by its text and its speaker."""
+    found, keys = candidates(names, options), {name_key(name): name for name in names}
+    pair = next(
         ([keys[asked], keys[answered]] for asked, answered in EXCHANGES if {asked, answered} <= keys.keys()), []
     )
+    texts = [name for name in found["text"] if is_usual(name, "text")]
+    is_log = not texts or (texts == pair[:1] and not found["speaker"] and not found["role"])
+    return pair if is_log and options.text_column is None else []
+
+
+def has_text(names: tuple[str, ...], options: ReadOptions) -> bool:
+    return bool(candidates(names, options)["text"] or exchange(names, options))
 
 
 def key_parts(names: Collection[str], options: ReadOptions) -> list[str]:

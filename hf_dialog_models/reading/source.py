@@ -90,6 +90,8 @@ class Source:
             return "utf-8"
         import chardet
 
+        if 0 not in sample:  # Lines of plain ASCII would drown the few that tell.
+            sample = b"\n".join(line for line in sample.splitlines() if not line.isascii())
         return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
 
     @contextmanager
@@ -105,7 +107,7 @@ class Source:
             if not stream.closed:
                 stream.detach()
 
-    @cached_property
+    @property
     def head(self) -> str:
         """Enough of the start to tell the format by."""
         with self.open() as stream:

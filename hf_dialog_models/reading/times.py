@@ -14,8 +14,10 @@ from .cells import map_distinct
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
-EARLIEST = 365 * DAY  # A clock with no date falls on the first day. It can order turns, but is not their `time`.
-AFTERNOON, MORNING = r"p\.?\s?m\.?|오후|下午|晚上|午後", r"a\.?\s?m\.?|오전|上午|凌晨|午前"
+AFTERNOON, MORNING = (
+    r"p\.?\s?m\.?|오후|下午|晚上|午後|nachm\.|abends",
+    r"a\.?\s?m\.?|오전|上午|凌晨|午前|vorm\.|morgens",
+)
 CLOCK = (
     rf"(?i)^(?P<before>.*?[\sT,]|)(?P<early>{AFTERNOON}|{MORNING})?\s?"
     r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?"
@@ -24,6 +26,11 @@ CLOCK = (
 DOTTED_DATE = r"^(\d\d?)\.(\d\d?)\.(\d\d)"  # It would pass for a clock.
 THREE_NUMBERS = re.compile(r"\D*?(\d{1,4})(\D{1,2})(\d\d?)\D{1,2}(\d{1,4})\D*")
 MONTH = re.compile(r"(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
+
+
+def is_dated(times: np.ndarray) -> np.ndarray:
+    """A clock with no date falls in the first days of 1970. Programs write that year, 1 or 9999 for "never"."""
+    return (np.abs(times // DAY) > 5) & (np.abs(times // DAY) < 300_000)
 
 
 def read_times(written: pa.Array, order: str | None) -> tuple[pa.Array, pa.Array]:

@@ -47,6 +47,8 @@ class Keyed:
         {"utterances": TEXTS, "acts": ["too few"], "timestamps": [3, 2, 1]},
         {"utterances": tuple(TEXTS), "speakers": tuple("ABA")},
         {"messages": MESSAGES},
+        {"conversation": MESSAGES},
+        Dataset.from_dict({"text": TEXTS})["text"],
     ],
 )
 def test_each_shape_of_one_dialogue_stays_as_given(dialogue):
@@ -80,7 +82,7 @@ def test_a_batch_of_map_is_its_dialogues():
         return {"last": [turn for turn in join(tables)["text"].to_pylist() if turn != "a"]}
 
     dataset = Dataset.from_dict({"id": ["x", "y"], "utterances": [["a", "b"], ["a", "c"]]})
-    assert dataset.map(count, batched=True)["last"] == ["b", "c"]
+    assert dataset.map(count, batched=True, new_fingerprint="a")["last"] == ["b", "c"]
 
 
 @pytest.mark.parametrize(
@@ -118,6 +120,8 @@ def test_roles_names_and_addressees_come_along():
         ([TEXTS, []], "dialogue 1: the dialogue has no turns"),
         ("it is", "not a str"),
         (7, "not a int"),
+        (Keyed(Dataset.from_dict(ROWS), "text"), "pass the whole Dataset"),
+        (Dataset.from_dict(ROWS)["text"], "pass the whole Dataset"),
         ([TEXTS, "it is"], "dialogue 1: expected a list of turns"),
         (["it is", None], "dialogue 0, turn 1: expected a string"),
         (["it is", 7], "dialogue 0, turn 1: expected text"),

@@ -6,12 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_dialog_models.reading.tables import json_stream
+from tests.reading.files import lines
 
 TURNS = [{"speaker": "Al", "text": "a"}, {"speaker": "Bo", "text": "b"}]
-
-
-def lines(*records):
-    return "".join(json.dumps(record) + "\n" for record in records)
 
 
 @pytest.mark.parametrize(
@@ -22,6 +19,14 @@ def lines(*records):
         lines([TURNS]),
         lines({"turns": TURNS, "speakers": ["Bo", "Al"]}),
         lines({"utterances": ["a", "b"], "speakers": ["Al", "Bo"], "acts": None}),
+        lines([["Al", "a"], ["Bo", "b"]]),
+        lines({"dialogue": [["Al", "a"], ["Bo", "b"]]}),
+        lines({"t1": {"log": TURNS}}),
+        lines({"data": TURNS}),
+        lines(
+            {"messages": [{"author": {"id": 1, "name": who}, "text": text} for who, text in (("Al", "a"), ("Bo", "b"))]}
+        ),
+        lines(*(turn | {"type": "phone_call", "messages": 2} for turn in TURNS)),
         lines({"conversations": [{"from": "Al", "value": "a"}, {"from": "Bo", "value": "b"}]}),
         json.dumps({"conversations": [{"messages": TURNS}]}, indent=2),
     ],
@@ -129,3 +134,37 @@ def test_an_unrelated_list_is_not_shared_out_even_if_it_fits(read):
 def test_chat_keys_may_have_capitals(said):
     messages = [{"Role": "System", "Content": "Be kind"}, {"Role": "user", "Content": [{"text": "a"}]}]
     assert said(lines(*messages), ".jsonl") == said(lines({"Messages": messages}), ".jsonl") == [[("user", "a")]]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"prompt": "a?", "completion": "b"},
+        {"message": "a?", "bot_response": "b"},
+        {"history": [{"user": "a?", "assistant": "b"}]},
+        {"chat": [["a?", "b"]]},
+        {"prompt": [{"role": "user", "content": "a?"}], "completion": [{"role": "assistant", "content": "b"}]},
+        {
+            "input": [{"role": "user", "content": "a?"}],
+            "output": [{"type": "reasoning"}, {"role": "assistant", "content": "b"}],
+        },
+        {
+            "contents": [
+                {"role": "user", "parts": [{"text": "a?"}]},
+                {"role": "assistant", "parts": [{"functionCall": {"name": "f"}}]},
+                {"role": "assistant", "parts": [{"text": "x", "thought": True}, {"text": "b"}]},
+            ]
+        },
+        {"text": "user: a?\n\nassistant: b"},
+    ],
+)
+def test_each_record_of_a_chatbot_s_log_is_a_conversation(said, record):
+    assert said(lines(record, record), ".jsonl") == [[("user", "a?"), ("assistant", "b")]] * 2
+
+
+def test_dialogues_of_two_turns_are_not_speakers_and_texts(said):
+    assert said(lines(["Hi!", "Hello."], ["Hi!", "Yes?"]), ".jsonl")[1] == [("A", "Hi!"), ("B", "Yes?")]
+
+
+def test_a_name_that_both_sides_carry_is_not_the_speaker(said):
+    assert said("name,role,content\nAl,user,a\nAl,assistant,b\n") == [[("user", "a"), ("assistant", "b")]]

@@ -136,7 +136,7 @@ def test_a_named_column_must_exist(refusal):
 @pytest.mark.parametrize("kind", ["1", "a"])
 def test_a_data_row_of_column_names_is_not_the_header(said, kind):
     table = f"ticket_id,channel,type,author_type,body\n{kind},chat,message,user,Late!\n{kind},chat,message,admin,Oh.\n"
-    assert said(table) == [[("A", "Late!"), ("B", "Oh.")]]
+    assert said(table) == [[("user", "Late!"), ("admin", "Oh.")]]
 
 
 def test_a_dated_title_may_be_as_wide_as_the_table(said):
@@ -158,3 +158,63 @@ def test_system_and_tool_rows_are_not_turns(said):
 def test_an_addressee_is_spelled_as_that_speaker_is(read):
     (conversation,) = read("speaker,text,addressee\nAna,a, BO\nBo,b,ana \nAna,c, \nBo,d,Cy\n")
     assert conversation["addressee"] == ["Bo", "Ana", None, "Cy"]
+
+
+@pytest.mark.parametrize("text", ["Hi, you\nYes, me", "Dear Al,\nPay 1,000", "a,b,c\nd"])
+def test_a_quoted_cell_of_prose_is_not_taken_for_rows(said, text):
+    assert said(f'speaker,text\nAl,"{text}"\n') == [[("Al", text)]]
+
+
+def test_a_conversation_s_key_may_be_several_columns(read):
+    table = "shop,desk,text\n1,2,a\n1,3,b\n1,2,c\n"
+    first, second = read(table, conversation_column="shop, desk")
+    assert (first["dialogue_id"], first["input:shop"], second["text"]) == (["1-2", "1-2"], ["1", "1"], ["b"])
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "Customer: a\nOrder number: 7\nAgent: b",
+        '[{"role": "Customer", "content": "a\\nOrder number: 7"}, {"role": "Agent", "content": "b"}]',
+        "[{'speaker': 'Customer', 'text': 'a\\nOrder number: 7'}, {'speaker': 'Agent', 'text': 'b'}]",
+    ],
+)
+def test_a_cell_may_hold_a_whole_dialogue(read, cell):
+    file = io.StringIO()
+    csv.writer(file).writerows([("ticket", "transcript", "shop"), (7, cell, "x"), (8, cell, "y")])
+    _, turns = read(file.getvalue())
+    assert (turns["dialogue_id"], turns["input:shop"]) == (["8", "8"], ["y", "y"])
+    assert (turns["text"], turns["role"]) == (["a\nOrder number: 7", "b"], ["customer", "agent"])
+
+
+def test_a_cell_that_holds_a_form_is_one_turn(said):
+    assert said('text\n"From: Al\nTo: Bo\nSubject: late"\n') == [[("A", "From: Al\nTo: Bo\nSubject: late")]]
+
+
+def test_labels_are_exactly_the_named_tasks(read, refusal):
+    table = "text,Intent,urgent,emotion\na,Ask|Tell,TRUE,joy\n"
+    (turns,) = read(table, label=["intent", "urgent"])
+    assert {name: values[0] for name, values in turns.items() if ":" in name} == {
+        "label:intent": "ask|tell",
+        "label:urgent": "true",
+        "input:Intent": "Ask|Tell",
+        "input:urgent": "TRUE",
+        "input:emotion": "joy",
+    }
+    assert "--label 'mood' is not among 'text', 'Intent'" in refusal(table, label="mood")
+    assert "--label 'mood'" in refusal("Al: a\nBo: b\n", ".txt", label="mood")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("It costs £5 – or 6 €", "cp1252"),
+        ("Где моя посылка?", "cp1251"),
+        ("荷物がまだ届きません", "cp932"),
+        ("Zoë 🙂", "utf-16"),
+    ],
+)
+def test_a_windows_file_is_read_with_a_notice_however_late_it_shows(said, caplog, text, encoding):
+    content = "speaker,text\r\n" + f"Al,{'word ' * 200}\r\n" * 99 + f"Al,{text}\r\n"
+    assert said(content.encode(encoding))[0][-1] == ("Al", text)
+    assert f"read as {encoding}" in caplog.text

@@ -124,3 +124,59 @@ def test_an_iphone_s_locations_and_polls_are_turns(said):
     rests = ["Trip: \u200eAl added Bo", "Al: \u200eLocation: 1, 2", "Bo: \u200ePOLL:\nTea?\n\u200eOPTION: yes"]
     chat = "".join(f"[02.03.26, 09:15:10] {rest}\n" for rest in rests)
     assert said(chat, ".txt") == [[("Al", "Location: 1, 2"), ("Bo", "POLL:\nTea?\nOPTION: yes")]]
+
+
+@pytest.mark.parametrize("line", ["Bestellnummer: A-77", "Delivery address: Mill Lane", "Courriel: al@example.org"])
+def test_a_form_s_line_is_no_speaker(said, line):
+    assert said(f"Al: So?\nBo: Here.\n{line}\nAl: Fine.\n", ".txt")[0][1] == ("Bo", f"Here.\n{line}")
+
+
+def test_one_who_says_only_a_number_or_is_called_subject_is_a_speaker(said):
+    assert said("Al: How many?\nBo: 42\n", ".txt")[0][1] == ("Bo", "42")
+    assert said("Interviewer: So?\nSubject: Well.\n", ".txt")[0][1] == ("Subject", "Well.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "10:00:01 Von Al Bee an Alle:\n\ta: b\n10:00:09 Von Bo an Al Bee(Direktnachricht):\n\tc\n",
+        "2026-03-02 10:00:01 From Al Bee to Everyone:\n\ta: b\n\n2026-03-02 10:00:09 From Bo to Everyone:\n\tc\n",
+        '00:58:04\tAl Bee:\ta: b\n00:58:09\tCy:\tReacted to "a" with 👍\n00:58:20\tBo:\tReplying to "a: b"\n\nc\n',
+        "Plan\nAl Bee hat die Transkription gestartet\n"
+        "Al Bee   0:03\na: b\nBo   1:00:09\nc\nBo hat die Transkription beendet",
+        "Al Bee (00:03):\na: b\n\nBo (00:09):\nc\n",
+        "00:00:03 Al Bee\na: b\n\n00:00:09 Bo\nc\n",
+        "1\n0:00:01,5 --> 0:00:02,0 X1:1\n{\\an8}Al Bee: a: b\n"
+        "2\n00:00:03,000-->00:00:04,000\n<font color=red>Bo: c</font>",
+        "WEBVTT\n00:01.000 --> 00:02.000\n\n<v Al Bee>a: b\n00:03.000 --> 00:04.000\n<v Bo>c",
+    ],
+)
+def test_other_versions_and_languages_of_a_layout(said, text):
+    assert said(text, ".txt") == [[("Al Bee", "a: b"), ("Bo", "c")]]
+
+
+def test_rolling_captions_say_each_line_once(said):
+    bodies = [" \nso<00:00:00.5><c> we</c>", "so we\n ", "so we\nwent<c> home</c>"]
+    cues = "\n\n".join(
+        f"00:0{at}.000 --> 00:0{at + 1}.000 align:start position:0%\n{body}" for at, body in enumerate(bodies)
+    )
+    assert said(f"WEBVTT\n\n{cues}", ".vtt") == [[("A", "so we went home")]]
+
+
+def test_rows_that_end_in_a_time_are_a_table(said):
+    assert said("speaker,text,at\nAl,a,Mon 9:15\nBo,b,Mon 9:16\n", ".txt") == [[("Al", "a"), ("Bo", "b")]]
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        ("<Medien ausgeschlossen>", ""),
+        ("Se eliminó este mensaje", ""),
+        ("IMG-20260302-WA0001.jpg (файл добавлен)\nLook", "Look"),
+        ("Vale <Se editó este mensaje.>", "Vale"),
+        ("<sigh>", "<sigh>"),
+        ("see plan.docx (the new one)", "see plan.docx (the new one)"),
+    ],
+)
+def test_whatsapp_s_own_words_are_not_speech(said, written, text):
+    assert said(f"3/2/26, 9:15 PM - Al: {written}\n", ".txt") == [[("Al", text)]]

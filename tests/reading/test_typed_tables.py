@@ -1,32 +1,15 @@
 import io
 from datetime import datetime
 from decimal import Decimal
-from zipfile import ZipFile
 
-import openpyxl
+import pandas
 import pyarrow
 import pyarrow.parquet
 import pytest
+from datasets import ClassLabel, Dataset, Features, Value
 
-
-def workbook(**sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
-
-
-def edit_first_sheet(content, old, new):
-    file = io.BytesIO()
-    with ZipFile(io.BytesIO(content)) as original, ZipFile(file, "w") as edited:
-        assert old in original.read("xl/worksheets/sheet1.xml")
-        for name in original.namelist():
-            edited.writestr(name, original.read(name).replace(old, new))
-    return file.getvalue()
+from hf_dialog_models.reading import open_turns, read_dialogues
+from tests.reading.files import edit_first_sheet, workbook
 
 
 def parquet(rows):
@@ -77,3 +60,38 @@ def test_parquet_may_hold_a_dialogue_a_row(said):
 def test_a_file_cut_short_is_refused(refusal, suffix):
     content = workbook(Chats=[["text"]]) if suffix == ".xlsx" else parquet([{"text": "a"}])
     assert "readable" in refusal(content[:-30], suffix)
+
+
+def test_a_frame_s_turns_keep_their_positional_rows(read):
+    rows = [(8, "system", "x"), (7, "user", "a"), (8, "user", 42), (7, "assistant", None)]
+    frame = pandas.DataFrame(rows, columns=["chat", "role", "content"], index=list("dcba"))
+    frame["sent_at"] = pandas.date_range("2026-03-02", periods=4, tz="Europe/Paris")
+    first, second = read(frame)
+    assert (first["row"], first["text"], second["row"], second["text"]) == ([1, 3], ["a", ""], [2], ["42"])
+    assert second["time"] == [datetime(2026, 3, 3, 23)]
+    with open_turns(frame) as turns:
+        assert (turns.name, turns.paths, turns.keeps_rows, turns.input_columns) == ("DataFrame", [], True, ["sent_at"])
+
+
+@pytest.mark.parametrize("convert", [lambda data: data, Dataset.to_pandas, lambda data: data.data.table])
+def test_a_frame_may_hold_a_dialogue_a_row(convert):
+    data = Dataset.from_dict({"id": ["x", "y"], "messages": [[{"role": "user", "content": text}] * 2 for text in "ab"]})
+    assert read_dialogues(convert(data))["utterances"] == [["a", "a"], ["b", "b"]]
+    with open_turns(convert(data)) as turns:
+        assert not turns.keeps_rows
+
+
+def test_a_dataset_s_selection_and_class_names_hold():
+    features = Features({"text": Value("string"), "mood": ClassLabel(names=["Calm", "upset"])})
+    data = Dataset.from_dict({"text": list("abc"), "mood": [0, 1, -1]}, features).select([2, 0])
+    assert read_dialogues(data, label=["mood"])[0] == {
+        "id": "0",
+        "utterances": ["c", "a"],
+        "speakers": ["A", "B"],
+        "moods": [None, "calm"],
+    }
+
+
+def test_other_objects_are_refused(refusal):
+    assert "not a int" in refusal(7)
+    assert "holds no turns" in refusal(pandas.DataFrame({"text": []}))

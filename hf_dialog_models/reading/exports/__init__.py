@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from . import chatgpt, claude, convokit, discord, intercom, meta, recognisers, slack, telegram, zendesk
+from . import chatgpt, claude, convokit, discord, intercom, meta, recognisers, slack, telegram, whatsapp, zendesk
 from .export import Export
 
 EXPORTS: list[Export] = [
@@ -18,13 +18,18 @@ EXPORTS: list[Export] = [
     zendesk.EXPORT,
     *recognisers.EXPORTS,
 ]
-BUNDLES = [chatgpt.BUNDLE, claude.BUNDLE, convokit.BUNDLE, meta.BUNDLE, slack.BUNDLE, telegram.BUNDLE]
+BUNDLES = [*(module.BUNDLE for module in (chatgpt, claude, convokit, meta, slack)), *whatsapp.BUNDLES]
 
 
 def recognise(record: Any) -> Export | None:
     return next((export for export in EXPORTS if export.recognises(record)), None) if isinstance(record, dict) else None
 
 
-def chats_among(paths: Sequence[PurePosixPath]) -> list[PurePosixPath]:
-    """The files that hold conversations, if these are the files of a known export."""
-    return next(filter(None, (bundle.chats(paths) for bundle in BUNDLES)), [])
+def bundled(paths: Sequence[PurePosixPath]) -> tuple[set[PurePosixPath], set[PurePosixPath]]:
+    """Of the files that belong to known exports: those that hold conversations, and all."""
+    chats, covered = set(), set()
+    for bundle in BUNDLES:
+        members = bundle.members(paths)
+        chats |= {path for path in members if any(map(path.match, bundle.holds))}
+        covered |= members
+    return chats, covered

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from functools import partial
 from itertools import chain, islice
 from pathlib import PurePosixPath
@@ -78,12 +79,13 @@ class Chats(Export):
     carried: Mapping[str, Path] = field(default_factory=dict)
     of_chat: Mapping[str, Path] = field(default_factory=dict)  # Carried too.
     in_order: bool = False
+    spans_files: bool = False  # A long chat goes on in another file, under the same id.
 
     def turns(self, record: Any, place: Place, source: Source) -> Iterator[Row]:
         source.in_order, source.may_be_empty = self.in_order, bool(source.neighbours)
         for chat in get(record, self.chats):
-            if (name := get(chat, self.conversation)) is not None:
-                source.id_prefix = ""  # The export's ids hold across its files.
+            if (name := get(chat, self.conversation)) is not None and self.spans_files:
+                source.id_prefix = ""
             shared = {column: get(chat, path) for column, path in self.of_chat.items()}
             for number, message in enumerate(get(chat, self.messages) or ()):
                 if not get(message, self.is_said):
@@ -100,15 +102,18 @@ class Chats(Export):
 
 @dataclass(frozen=True)
 class Bundle:
-    """A folder or archive in which `holds` are the conversations, and `marks` tell whose it is. Both are patterns."""
+    """An export of many files, told by a folder that has all the `marks`. `holds` are its conversations."""
 
-    marks: Sequence[str]
+    marks: Sequence[str]  # Patterns of names.
     holds: Sequence[str]
+    depth: int = 0  # How far that folder lies below the export's top.
 
-    def chats(self, paths: Sequence[PurePosixPath]) -> list[PurePosixPath]:
-        if not all(any(path.match(mark) for path in paths) for mark in self.marks):
-            return []
-        return [path for path in paths if any(path.match(pattern) for pattern in self.holds)]
+    def members(self, paths: Sequence[PurePosixPath]) -> set[PurePosixPath]:
+        folders = set.intersection(
+            *({path.parent for path in paths if fnmatch(path.name, mark)} for mark in self.marks)
+        )
+        tops = {PurePosixPath(*folder.parts[: max(len(folder.parts) - self.depth, 0)]) for folder in folders}
+        return {path for path in paths if tops and not tops.isdisjoint(path.parents)}
 
 
 def without_html(markup: str | None) -> str:

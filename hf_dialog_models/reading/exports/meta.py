@@ -39,6 +39,7 @@ EXPORT = Chats(
     text=text,
     time="timestamp_ms|timestamp",
     is_said=is_said,
+    spans_files=True,
     of_chat={"title": lambda chat: mended(chat.get("title"))},
 )
-BUNDLE = Bundle(marks=["inbox/*/message_1.json"], holds=["message_[0-9]*.json"])
+BUNDLE = Bundle(marks=["message_1.json"], holds=["message_[0-9]*.json"], depth=4)

@@ -29,7 +29,9 @@ class Speech(Export):
             return Cue(f"{place}, piece {number}", *said, start / self.per_second, end / self.per_second)
 
         cues = (cue(number, piece) for number, piece in enumerate(get(record, self.pieces) or ()))
-        return sentences((cue for cue in cues if cue.text), source, self.are_words)
+        said = [cue for cue in cues if cue.text]
+        in_time = said if self.are_words else sorted(said, key=lambda cue: cue.start)  # Channels may come one by one.
+        return sentences(in_time, source, self.are_words)
 
 
 def amazon_words(record: Any) -> list[dict[str, Any]]:
@@ -67,13 +69,8 @@ EXPORTS = [
     Speech("Deepgram", ["results.utterances.0.transcript"], "results.utterances", "transcript", "speaker|channel"),
     Speech("Deepgram", [DEEPGRAM_WORDS], DEEPGRAM_WORDS, "punctuated_word|word", are_words=True),
     Speech("Amazon Transcribe", ["results.transcripts", "results.items"], amazon_words, are_words=True),
-    Speech(
-        "AssemblyAI",
-        ["audio_url", "words.0.end", lambda record: not record.get("utterances")],
-        "words",
-        per_second=1000,
-        are_words=True,
-    ),
+    Speech("AssemblyAI", ["audio_url", "utterances.0.words"], "utterances", per_second=1000),
+    Speech("AssemblyAI", ["audio_url", "words.0.end"], "words", per_second=1000, are_words=True),
     Speech("ElevenLabs", ["language_code", "words.0.type"], "words", are_words=True),
     Speech(
         "Google Speech-to-Text",

@@ -17,7 +17,7 @@ REFERENCE = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 
 class Slack(Export):
     def turns(self, message: Any, place: Place, source: Source) -> Iterator[Row]:
-        source.id_prefix, source.may_be_empty = "", bool(source.neighbours)
+        source.id_prefix = ""  # A channel goes on in the next day's file.
         if message.get("subtype") not in SAID:
             source.counts["skipped notices"] += 1
             return

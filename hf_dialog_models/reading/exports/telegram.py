@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .export import Bundle, Chats, get
+from .export import Chats, get
 
 
 def chats(record: dict[str, Any]) -> list[Any]:
@@ -27,4 +27,3 @@ EXPORT = Chats(
     carried={"id": "id"},
     of_chat={"chat": "name"},
 )
-BUNDLE = Bundle(marks=["result.json", "photos/*"], holds=["result.json"])

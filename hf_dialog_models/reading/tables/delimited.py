@@ -33,15 +33,15 @@ def read_delimited(source: Source) -> Iterator[Block]:
 
 def find_separator(source: Source) -> tuple[str, Header]:
     """The separator that gives the best header. `csv.Sniffer` is misled by titles and by prose."""
-    is_tsv = source.path.suffix.lower() == ".tsv"
+    head, is_tsv = source.head, source.path.suffix.lower() == ".tsv"
 
     def merit(split: tuple[str, Header]) -> tuple[int, bool, int]:
         separator, header = split
         columns = width(header.cells)
         return header.fields if columns > 1 else 0, is_tsv and separator == "\t", columns
 
-    marks = [mark for mark in SEPARATORS if mark in source.head or mark == ",\t"[is_tsv]]
-    headers = [find_header(csv.reader(io.StringIO(source.head), delimiter=mark), source.options) for mark in marks]
+    marks = [mark for mark in SEPARATORS if mark in head or mark == ",\t"[is_tsv]]
+    headers = [find_header(csv.reader(io.StringIO(head), delimiter=mark), source.options) for mark in marks]
     return max(zip(marks, headers, strict=True), key=merit)
 
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -10,11 +9,9 @@ import pyarrow as pa
 from ...core.errors import InputError
 from ..blocks import BLOCK_ROWS, Block
 from ..cells import as_json
-from ..layout import read_rows
 from ..source import Source
 from .grid import unique_names
-from .records import read_records
-from .unrolling import is_dialogue
+from .records import read_blocks, read_records
 
 NESTED_ROWS = 256  # A row with lists may be a whole dialogue.
 
@@ -59,12 +56,7 @@ def read_columns(parts: Iterable[dict[str, Sequence[Any]]], source: Source, firs
             if rows := len(next(iter(columns.values()), ())):
                 yield Block(list(range(start, start := start + rows)), columns)
 
-    blocks = numbered()
-    if (first := next(blocks, None)) is None:
-        return iter(())
-    if is_dialogue(next(first.rows())[1], source.options):
-        return read_records((row for block in chain([first], blocks) for row in block.rows()), source)
-    return read_rows(chain([first], blocks), source)
+    return read_blocks(numbered(), source)
 
 
 def rows_at_once(schema: pa.Schema) -> int:

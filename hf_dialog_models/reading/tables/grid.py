@@ -7,17 +7,17 @@ from itertools import chain, islice
 from typing import Any
 
 from ...core.errors import InputError
-from ..blocks import BLOCK_ROWS, Block
+from ..blocks import BLOCK_CHARACTERS, BLOCK_ROWS, Block
 from ..cells import is_blank
-from ..layout import read_rows
 from ..names import candidates, exchange, missing_column
 from ..source import Source
 from .header import HEADER_SEARCH_ROWS, count_fields, find_header, width
+from .records import read_blocks
 
 Line = tuple[int, list[Any]]  # Its number, and its cells from left to right.
 NAME_AND_QUOTE = "name every column, and put quotes around text that holds a separator or a line break"
 TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
-BLOCK_CELLS, BLOCK_CHARACTERS = 100_000, 4_000_000
+BLOCK_CELLS = 100_000
 
 
 def read_grid(lines: Iterator[Line], source: Source) -> Iterator[Block]:
@@ -29,7 +29,7 @@ def read_grid(lines: Iterator[Line], source: Source) -> Iterator[Block]:
         raise no_text_column(top, header.row, source)
     source.counts["skipped rows above the header"] += header.row
     body = Body(header.cells, source)
-    return read_rows(body.blocks(chain(top[header.row + 1 :], lines)), source, top[header.row][0])
+    return read_blocks(body.blocks(chain(top[header.row + 1 :], lines)), source, top[header.row][0])
 
 
 def no_text_column(top: list[Line], header_row: int, source: Source) -> InputError:
@@ -48,21 +48,22 @@ class Body:
 
     def __init__(self, header: Sequence[Any], source: Source) -> None:
         self.header, self.source, self.names = header, source, unique_names(header)
-        texts = exchange(self.names, source.options) or candidates(tuple(self.names), source.options)["text"]
+        texts = exchange(tuple(self.names), source.options) or candidates(tuple(self.names), source.options)["text"]
         self.text_at = self.names.index(texts[0])
         self.unnamed = {name for name, cell in zip(self.names, header, strict=True) if is_blank(cell)}
 
     def blocks(self, lines: Iterable[Line]) -> Iterator[Block]:
         count, text_at, heading = len(self.names), self.text_at, self.header[self.text_at]
+        # Each row takes at least this much of a block, so that short and wide rows fill one too.
         least = max(BLOCK_CHARACTERS // BLOCK_ROWS, BLOCK_CHARACTERS * count // BLOCK_CELLS)
         places, cells_in_turn, room = [], [], BLOCK_CHARACTERS
         for place, cells in lines:
             text = cells[text_at] if len(cells) == count else None
-            is_ordinary = type(text) is str and text != heading and text.strip()
-            if is_ordinary or (cells := self._mended(place, cells)):
+            size = len(text.strip()) if type(text) is str and text != heading else 0
+            if size or (cells := self._mended(place, cells)):
                 places.append(place)
                 cells_in_turn += cells
-                if (room := room - least - len(is_ordinary or "")) <= 0:
+                if (room := room - least - size) <= 0:
                     yield self._block(places, cells_in_turn)
                     places, cells_in_turn, room = [], [], BLOCK_CHARACTERS
         yield self._block(places, cells_in_turn)

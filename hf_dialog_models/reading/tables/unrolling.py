@@ -9,13 +9,26 @@ from typing import Any
 from ...core.errors import InputError
 from ..blocks import Block, Place
 from ..messages import spoken
-from ..names import KNOWN, candidates, name_key, title
+from ..names import KNOWN, candidates, has_text, name_key, title
 from ..options import ReadOptions
 from ..source import Source
 
 TURN_LISTS = {"utterance", "message", "turn", "conversation", "dialogue", "dialog", "chat", "transcript", "text"}
 # Also the names of other things, so they count only if they hold objects.
-OBJECT_LISTS = {"input", "contents", "items", "data", "history", "chat_history", "comments", "segments", "log"}
+OBJECT_LISTS = {
+    "input",
+    "prompt",
+    "contents",
+    "items",
+    "data",
+    "history",
+    "chat_history",
+    "comments",
+    "segments",
+    "log",
+}
+ANSWERS = {"input": "output", "prompt": "completion"}  # A log keeps the last messages apart.
+LISTS_OR_NOTHING = ("utterances", "messages")  # With no other text, anything else under these keys is a fault.
 ROSTERS = {"participant", "name", "user", "username", "character"}  # Who took part, in no particular order.
 PER_TURN = KNOWN - ROSTERS - {"comment", "id", "t"} | {"end", "endtime"}
 MUST_FIT = ("speakers", "addressees")
@@ -28,16 +41,18 @@ def text_keys(record: Mapping[Any, Any]) -> dict[str, Any]:
 
 def is_dialogue(record: Any, options: ReadOptions) -> bool:
     if isinstance(record, Mapping):
-        return "utterances" in record or "messages" in record or bool(turn_lists(record, options))
+        if turn_lists(record, options):
+            return True
+        others = [str(key) for key in record if key not in LISTS_OR_NOTHING]
+        return len(others) < len(record) and not has_text(tuple(others), options)
     return isinstance(record, list)
 
 
 def turn_lists(record: Mapping[str, Any], options: ReadOptions) -> list[str]:
     """The keys that could hold a dialogue's turns. A list under "content" is one message's parts."""
-    lists = [key for key, value in record.items() if isinstance(value, list | tuple) and key != "content"]
-    found = [key for key in lists if key == options.text_column] or [
-        key for key in lists if name_key(str(key)) in TURN_LISTS
-    ]
+    lists = [key for key, value in record.items() if isinstance(value, (list, tuple)) and key != "content"]
+    named = [key for key in lists if key == options.text_column]
+    found = named or [key for key in lists if key == "contents" or name_key(str(key)) in TURN_LISTS]
     if found or not lists or candidates(tuple(map(str, record)), options)["text"]:
         return found
     return [key for key in lists if key in OBJECT_LISTS and record[key] and isinstance(record[key][0], Mapping)]
@@ -61,6 +76,8 @@ def unroll(record: Any, source: Source, place: Place) -> tuple[Block, dict[str, 
         raise source.error(place, f"the turns could be {' or '.join(map(repr, keys))}; choose with --text-column")
     key, shared = keys[0], dict(record)
     turns = shared.pop(key)
+    if isinstance(shared.get(ANSWERS.get(key, "")), list):
+        turns = [*turns, *shared.pop(ANSWERS[key])]
     if turns and all(isinstance(turn, list | tuple) and len(turn) == 2 for turn in turns):
         sides = ("speaker", "text") if are_named_pairs(turns) else ("user", "assistant")
         turns = [dict(zip(sides, turn, strict=True)) for turn in turns]

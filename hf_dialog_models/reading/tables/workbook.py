@@ -55,6 +55,7 @@ def numbered_rows(sheet: Any, source: Source) -> Iterator[tuple[int, Any]]:
         if number > MAX_ROWS:
             raise InputError(f"{source.name}: sheet {sheet.title!r} has a row past Excel's limit of {MAX_ROWS:,}")
         if row:
+            source.allowance.spend(len(row))  # One cell far to the right makes all those before it.
             yield number, row
 
 
@@ -81,6 +82,7 @@ def sheet_lines(sheet: Any, source: Source) -> Iterator[Line]:
             values.pop()
         width = max(width, len(values))
         cells = [unescape(value) if isinstance(value, str) else as_json(value) for value in values]
+        source.allowance.spend(width - len(cells))
         cells += [None] * (width - len(cells))
         # Only the top cell of a merged range holds its value. A row with nothing of its own stays blank.
         merged = {column: held for column, held in merged.items() if held[0] >= number}

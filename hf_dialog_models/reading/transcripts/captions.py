@@ -4,7 +4,7 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, pairwise
 
 from ..blocks import Row
 from ..source import Source
@@ -15,7 +15,7 @@ from .named import are_speakers, parse_speaker_line
 TIME = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[.,]\d{1,3})?"
 TIMING = re.compile(rf"\s*({TIME})\s*-->\s*({TIME})(?:\s.*)?")
 UNPADDED = re.compile(r"\d:\d:")  # As Teams' old Word files write the first times. They give the name a line.
-VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^<>]*)>")
+VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 # Zoom does not escape "<", so only what looks like a tag is one.
 MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
 BRACKETED_NAME = re.compile(r"\[((?i:speaker)[ _]?\w{1,3})\]:?\s*(.*)")
@@ -82,14 +82,14 @@ def timed_blocks(lines: Lines, source: Source) -> Iterator[tuple[int, re.Match[s
         starts = [at for at, text in enumerate(texts) if "-->" in text and TIMING.fullmatch(text)]
         if blank or (is_header and not starts):
             continue
-        if not starts and cue and not cue[2] and "-->" not in "".join(texts):
-            cue[2].extend(texts)
-            continue
-        if not starts or (starts[0] > 1 and not is_header):
-            raise source.error(
-                numbers[0], "expected a cue: '00:00:01.000 --> 00:00:02.000', its text, then a blank line"
-            )
-        for start, end in zip(starts, [*starts[1:], len(texts)], strict=True):
+        above = texts[: starts[0]] if starts else texts
+        is_id = bool(starts) and " " not in "".join(above)
+        if cue and not cue[2] and not is_id and "-->" not in "".join(above):
+            cue[2].extend(above)
+        elif not starts or (len(above) > 1 and not is_header):
+            cause = "expected a cue: '00:00:01.000 --> 00:00:02.000', its text, then a blank line"
+            raise source.error(numbers[0], cause)
+        for start, end in pairwise([*starts, len(texts)]):
             if cue:
                 yield cue
             has_next_number = start + 2 < end < len(texts) and texts[end - 1].isdigit()

@@ -30,18 +30,13 @@ FIELD = re.compile(
     r"product|size|colou?r|price|total|amount|date|time|status|reason|subject|error|note|link|url|ps|p\.s\.|step \d+|"
     r"pedido|commande|adresse|dirección|endereço|correo|teléfono|téléphone|telefon|nombre|nom)|n[uú]m+b?[eé]ro?|#)$"
 )
+LONGEST_VALUE = 60
 VALUE = re.compile(r"\S*[\d@]\S*(?: \S*\d\S*)*|https?://\S+")
 
 
 def read(lines: Lines, source: Source) -> Iterator[Row]:
-    fields = form_fields(lines)
-
-    def parse(line: str) -> Said | Other:
-        said = parse_speaker_line(line)
-        return said if said and (said.stamp or said.speaker not in fields) else Other.CONTINUATION
-
     names = Counter[str | None]()
-    for said in join_lines(lines, parse, source):
+    for said in spoken_lines(lines, source):
         if names or str(said.speaker).lower() not in HEADINGS:
             names[said.speaker] += 1
             yield said.row()
@@ -60,12 +55,22 @@ def read(lines: Lines, source: Source) -> Iterator[Row]:
         )
 
 
+def spoken_lines(lines: Lines, source: Source) -> Iterator[Said]:
+    fields = form_fields(lines)
+
+    def parse(line: str) -> Said | Other:
+        said = parse_speaker_line(line)
+        return said if said and (said.stamp or said.speaker not in fields) else Other.CONTINUATION
+
+    return join_lines(lines, parse, source)
+
+
 def form_fields(lines: Lines) -> set[str | None]:
     """Names such as "Order number" that belong to a speaker's text. A conversation needs two speakers without them."""
     stamped, plain, talkers = Counter[str | None](), Counter[str | None](), set()
     for said in filter(None, (parse_speaker_line(line) for _, line in lines())):
         (stamped if said.stamp else plain)[said.speaker] += 1
-        if not VALUE.fullmatch(said.text):
+        if not VALUE.fullmatch(said.text[:LONGEST_VALUE]):
             talkers.add(said.speaker)
     if len(stamped) > 1 and stamped.total() > plain.total():
         return plain.keys() - stamped.keys()

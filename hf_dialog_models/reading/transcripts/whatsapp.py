@@ -29,13 +29,16 @@ DELETED = (
     "Dit bericht is verwijderd|(?:U|Je) (?:hebt|heeft) dit bericht verwijderd|Данное сообщение удалено|"
     "Вы удалили данное сообщение|Bu mesaj silindi|Pesan ini (?:telah )?dihapus"
 )
+ATTACHED = (
+    "file attached|archivo adjunto|Datei angehängt|fichier joint|arquivo anexado|file allegato|bestand bijgevoegd"
+)
 # In any language: "<Media omitted>", "<attached: a.jpg>" and "IMG-20260302-WA0001.jpg (file attached)".
 PLACEHOLDER = re.compile(
-    rf"\A\u200e?(?:<[^\W\d][^<>\n]{{3,200}}>|(?:{DELETED})\.?|null"
-    rf"|[^\n]{{1,200}}\.\w{{3,4}} \([^\d()\n]{{5,25}}\))(?:\n|\Z)"
+    rf"\A\u200e?(?:<(?![!-~]*>)[^\W\d][^<>\n]{{3,200}}>|(?:{DELETED})\.?|null"
+    rf"|\w{{3}}-\d{{8}}-WA\d{{4}}\.\w{{0,4}} \(.{{3,30}}\)|.{{1,200}} \((?:{ATTACHED})\))(?:\n|\Z)"
 )
 EDITED = re.compile(
-    r"(?i) \u200e?<[^<>\n]*(edit|modifi|bearbeitet|bewerkt|измен|düzenlendi)[^<>\n]*>\Z| \u200e<[^<>\n]+>\Z"
+    r"(?i) (?:<[^<>\n]{0,30}(?:edit|modifi|bearbeitet|bewerkt|измен|düzenlendi|تعديل|编辑)|\u200e<)[^<>\n]{0,60}>\Z"
 )
 
 

@@ -7,9 +7,11 @@ from ..blocks import Row
 from ..source import Source
 from .lines import STAMP, Lines, Other, Said, join_lines
 
-FROM_TO = {"From": "to", "De": "à|a|para", "Von": "an", "Da": "a", "Van": "naar|aan", "От": "для|кому", "Od": "do"}
+FROM_TO = {"From": "to", "De": "à|a|para", "Von": "an", "Da": "a", "Van": "naar|aan", "От": "кому", "開始": "に"}
+# The chat of a cloud recording has just the name, between tabs.
 HEADING = re.compile(
-    rf"(?P<stamp>{STAMP})\s{{1,4}}(?P<from>{'|'.join(FROM_TO)}|开始|開始)\s{{1,4}}(?P<names>[^:\n]{{1,200}}):(?P<text>.*)"
+    rf"(?P<stamp>{STAMP})(?:\s{{1,4}}(?P<from>{'|'.join(FROM_TO)})\s{{1,4}}|\t(?=[^:\t]{{1,200}}:\t))"
+    r"(?P<names>[^:]{1,200}):(?P<text>.*)"
 )
 REACTION = re.compile(
     r"(Reacted to|Removed a .{1,12} reaction from|Se ha reaccionado a|Reagiu a|A réagi à|Hat auf) [\"“«„].*", re.DOTALL
@@ -37,5 +39,6 @@ def read(lines: Lines, source: Source) -> Iterator[Row]:
 def parse(line: str) -> Said | Other:
     if not (heading := HEADING.match(line)):
         return Other.CONTINUATION
-    sender = re.split(rf"(?i)\s(?:{FROM_TO.get(heading['from'], '至|対|に')})\s", heading["names"])[0]
+    to = FROM_TO.get(heading["from"])
+    sender = re.split(rf"(?i)\s(?:{to})\s", heading["names"])[0] if to else heading["names"]
     return Said(sender, heading["text"].strip(), heading["stamp"])

@@ -32,6 +32,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends it with one line on standard error."""
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "8")  # oneDNN would keep an LSTM's kernel for each of a thousand batch shapes.
     gc.set_threshold(100_000)  # At the default, a fifth of start-up goes on searching torch's modules for garbage.
     try:
         app(arguments, prog_name="hf-dialog")

@@ -13,8 +13,8 @@ def train(
 ) -> None:
     """Train a model, or resume an interrupted run.
 
-    Any recipe key, config field, file option or training argument may follow, such as --output_dir my-model,
-    --start_from mirer, --text-column body or --learning_rate 1e-3.
+    Any recipe key, config field, file option or training argument may follow, such as --label intent (once
+    for each column to learn), --output_dir my-model, --start_from mirer or --learning_rate 1e-3.
     """
     from hf_dialog_models.training import run
     from hf_dialog_models.training.recipe import Recipe

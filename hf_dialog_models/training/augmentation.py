@@ -8,7 +8,8 @@ import regex
 
 from ..core.turns import with_columns
 
-_PUNCTUATION = regex.compile(r"(?<![\p{P}\d])[.,!?;¿¡。，！？、؟،।]+(?!\p{P})")  # Not of emoticons or numbers.
+# Not that of emoticons, nor that inside numbers.
+_PUNCTUATION = regex.compile(r"(?<!\p{P})(?!(?<=\d)[.,]\d)[.,!?;¿¡。，！？、؟،।]+(?!\p{P})")
 MOST_PASTES = 3
 
 

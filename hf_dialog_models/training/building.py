@@ -20,6 +20,7 @@ from ..modeling.bilstm import BiLstmEncoder, BiLstmEncoderConfig, input_table
 from ..modeling.configuration import DialogueConfig
 from ..modeling.kinds import MODELS
 from ..modeling.per_task import PerTask
+from ..reading import ReadOptions
 from ..tokenization.processor import DEFAULT_MAX_LENGTH, DialogueProcessor
 from ..tokenization.text import DEFAULT_TEXT_RULES
 from ..tokenization.words import glove_table, word_tokenizer
@@ -36,26 +37,29 @@ def build(recipe: Recipe, train: pa.Table, validation: pa.Table) -> tuple[Dialog
     config_class: Any = model_class.config_class
     settings = dict(recipe.config)
     stated = (settings.get("tasks") or {}) | pop_tasks(settings)
-    names = (
-        labelled_tasks(train) if recipe.read_options.get("label") else config_class.default_tasks(labelled_tasks(train))
-    )
+    named = ReadOptions(**recipe.read_options).label
+    if empty := [task for task in named if task not in labelled_tasks(train)]:
+        raise InputError(f"--label {empty[0]}: the training data has no such labels")
+    names = named or config_class.default_tasks(labelled_tasks(train))
     found = {task: find_labels([train, validation], task, run.label_aliases or {}) for task in names}
     settings["tasks"] = found | stated
     if not any(settings["tasks"].values()):
         raise InputError(f"{run.dataset}: has no labels to learn; name their columns with --label")
 
     max_length: int | None = DEFAULT_MAX_LENGTH
-    text_rules = run.text_rules or DEFAULT_TEXT_RULES
+    text_rules = DEFAULT_TEXT_RULES if run.text_rules is None else run.text_rules
     if run.start_from:
         parent, earlier = load_model(run.start_from)
         model, tokenizer = _inherit(parent, model_class, settings), earlier.tokenizer
-        max_length, text_rules = earlier.max_length, run.text_rules or earlier.text_rules
+        max_length, text_rules = earlier.max_length, earlier.text_rules if run.text_rules is None else text_rules
     elif run.encoder == "bilstm":
         tokenizer, table = _word_vectors(run.word_vectors, train["text"].to_pylist(), text_rules)
         name = run.word_vectors if run.word_vectors and not Path(run.word_vectors).is_file() else None
         model = model_class.from_encoder(_bilstm(table, config_class(**settings)), encoder_name=name, **settings)
-    elif isinstance(find_config(run.encoder), DialogueConfig):
+    elif isinstance(encoder_config := find_config(run.encoder), DialogueConfig):
         raise InputError(f"{run.encoder}: is a whole dialogue model, not an encoder; pass it as --start_from")
+    elif unknown := [key for key in run.encoder_settings or {} if not hasattr(encoder_config, key)]:
+        raise InputError(f"encoder_settings: the config of {run.encoder} has no {unknown[0]!r}")
     else:
         encoder = AutoModel.from_pretrained(run.encoder, dtype=torch.float32, **run.encoder_settings or {})
         model = model_class.from_encoder(encoder, encoder_name=run.encoder, **settings)

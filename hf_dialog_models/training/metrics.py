@@ -16,16 +16,14 @@ CALIBRATION_BINS = 15
 def f1_score(gold: Any, predicted: Any, average: str, labels: Sequence[str] = ()) -> float:
     """One F1 over all classes.
 
-    "harmonic" is the harmonic mean of weighted precision and weighted recall (Mastodon's acts). "polar" is the mean F1
-    of the positive and negative classes, with neutral turns kept in (Mastodon's sentiment). Pass the class names as
-    `labels` if `gold` and `predicted` are ids.
+    "harmonic" is the harmonic mean of weighted precision and weighted recall (Mastodon's). "polar" is the mean F1
+    of the positive and negative classes, with neutral turns kept in (Mastodon's too). Pass the class names as
+    `labels` if `gold` and `predicted` are ids, and not names as `normalize_label` spells them.
     """
     if average not in AVERAGES:
         raise InputError(f"unknown average {average!r}; choose from {', '.join(AVERAGES)}")
     polar = None
     if average == "polar":
-        if not labels:
-            gold, predicted = ([normalize_label(name) or "" for name in names] for names in (gold, predicted))
         ids = {normalize_label(label): index for index, label in enumerate(labels)}
         polar = [ids[name] if labels else name for name in ("positive", "negative")]
     weighting = "macro" if average in ("macro", "polar") else "weighted"

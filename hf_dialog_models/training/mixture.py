@@ -11,6 +11,7 @@ from huggingface_hub.errors import StrictDataclassError
 from pyarrow import csv
 
 from ..core.errors import InputError
+from ..core.labels import normalize_label
 from ..core.records import per_conversation
 from ..core.turns import label_column, labelled_tasks, take_conversations, with_columns
 
@@ -25,12 +26,17 @@ class Entry:
     data: str
     validation: str | None = None
     labels: str | None = None
-    assume: dict | None = None
+    assume: dict[str, str] | None = None
     per_label: int | None = None
     turns: int | None = None
     copies: int = 1
     credit: str | None = None
     licence: str | None = None
+
+    def __post_init__(self) -> None:
+        for key in ("per_label", "turns", "copies"):
+            if (count := getattr(self, key)) is not None and count < 1:
+                raise InputError(f"{self.data}: {key} must be at least 1, not {count}")
 
 
 def entries(setting: Any) -> list[Entry]:
@@ -43,7 +49,7 @@ def entries(setting: Any) -> list[Entry]:
 
 def with_stored_labels(table: pa.Table, path: str) -> pa.Table:
     """The conversations that a CSV of `dialogue_id`, `turn` and tasks labels. Its labels replace the table's."""
-    stored = csv.read_csv(path, convert_options=csv.ConvertOptions(column_types={"dialogue_id": pa.string()}))
+    stored = _read_labels(path)
     places = {key: row for row, key in enumerate(_keys(table))}
     if unknown := [key for key in _keys(stored) if key not in places]:
         raise InputError(f"{path}: the data has no turn {unknown[0][1]} in a dialogue {unknown[0][0]!r}")
@@ -51,7 +57,7 @@ def with_stored_labels(table: pa.Table, path: str) -> pa.Table:
     for task in (name for name in stored.column_names if name not in LABEL_FILE_KEYS):
         labels = labels_of(table, task)
         for row, label in zip(rows, stored[task].to_pylist(), strict=True):
-            labels[row] = label or labels[row]
+            labels[row] = label if normalize_label(label) else labels[row]
         table = with_columns(table, {label_column(task): pa.array(labels, pa.string())})
     named = set(stored["dialogue_id"].to_pylist())
     ids = per_conversation(table, table["dialogue_id"].to_pylist())
@@ -89,6 +95,17 @@ def sample(table: pa.Table, per_label: int | None, turns: int | None, random: np
 
 def labels_of(table: pa.Table, task: str) -> list[str | None]:
     return table[label_column(task)].to_pylist() if task in labelled_tasks(table) else [None] * len(table)
+
+
+def _read_labels(path: str) -> pa.Table:
+    """Labels such as 0 and 1 stay text."""
+    try:
+        types = dict.fromkeys(csv.open_csv(path).schema.names, pa.string())
+        if missing := [key for key in LABEL_FILE_KEYS if key not in types]:
+            raise InputError(f"{path}: has no column {missing[0]!r}")
+        return csv.read_csv(path, convert_options=csv.ConvertOptions(column_types=types | {"turn": pa.int64()}))
+    except (OSError, pa.ArrowInvalid) as error:
+        raise InputError.at(path, error) from error
 
 
 def _keys(table: pa.Table) -> list[tuple[str, int]]:

@@ -12,6 +12,7 @@ from huggingface_hub import cached_assets_path
 from safetensors.torch import load_file, save_file
 from tqdm.auto import tqdm
 
+from ..core.drafts import draft_of
 from ..core.errors import InputError
 from ..core.forecast import with_forecast_targets
 from ..core.turns import label_column, labelled_tasks, with_columns
@@ -60,7 +61,7 @@ def with_frozen_features(
         some = turns[start : start + TURNS_AT_ONCE]
         path = Path(folder, f"{hashlib.sha256(json.dumps(some).encode()).hexdigest()}.safetensors")
         if not path.exists():
-            with torch.autocast(model.device.type, torch.bfloat16, enabled=bf16):
-                save_file({"vectors": encode_turns(model.eval(), some, pad_token_id).float()}, path)
+            with torch.autocast(model.device.type, torch.bfloat16, enabled=bf16), draft_of(path) as draft:
+                save_file({"vectors": encode_turns(model.eval(), some, pad_token_id).float()}, draft)
         parts.append(load_file(path)["vectors"])
     return with_turn_vectors(rows, torch.cat(parts))

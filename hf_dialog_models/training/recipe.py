@@ -2,13 +2,11 @@
 
 import difflib
 import re
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
-import torch
 import yaml
 from huggingface_hub.dataclasses import strict
 from huggingface_hub.errors import StrictDataclassError
@@ -19,32 +17,10 @@ from ..core.tasks import LABELS_SUFFIX
 from ..hub.loading import load_config
 from ..modeling.kinds import MODELS
 from ..reading import ReadOptions
+from . import arguments
 
 DERIVED_CONFIG_FIELDS = {"encoder_config", "encoder_name", "calibration", "provenance", "format_version"}
-TRAINING_DEFAULTS = {
-    "num_train_epochs": 20,
-    "learning_rate": 1e-3,
-    "warmup_steps": 0.06,
-    "per_device_train_batch_size": 8,
-    "per_device_eval_batch_size": 64,
-    "eval_strategy": "epoch",
-    "save_strategy": "epoch",
-    "logging_strategy": "epoch",
-    "save_total_limit": 2,
-    "load_best_model_at_end": True,
-    "metric_for_best_model": "score",
-    "restore_callback_states_from_checkpoint": True,
-    "remove_unused_columns": False,
-    "dataloader_pin_memory": False,
-    "ddp_find_unused_parameters": False,
-    "report_to": "none",
-}
 REPEATABLE = {"label", "agents"}
-SCALAR_TYPES: dict[Any, tuple[set[type], str]] = {
-    bool: ({bool, int}, "true or false"),
-    int: ({int}, "a whole number"),
-    float: ({int, float}, "a number"),
-}
 
 
 @strict
@@ -77,6 +53,15 @@ class RunSettings:
     train_on_every_prefix: bool = False
     weaknesses: str | None = None
     starter_dir: str | None = None
+
+    def __post_init__(self) -> None:
+        for key in ("unpunctuated_share", "pasted_share"):
+            if not 0 <= (getattr(self, key) or 0) <= 1:
+                raise InputError(f"{key} must be from 0 to 1")
+        if self.pasted_share and not self.paste_from:
+            raise InputError("pasted_share needs paste_from, a file of the texts to paste")
+        if self.excerpt_turns is not None and self.excerpt_turns < 1:
+            raise InputError("excerpt_turns must be at least 1")
 
 
 @dataclass
@@ -116,14 +101,11 @@ class Recipe:
         groups = [_keys(RunSettings), config_keys, _keys(ReadOptions), _keys(TrainingArguments)]
         _check_keys(settings, set().union(*groups), place)
         run, config, read_options, training = ({k: v for k, v in settings.items() if k in keys} for keys in groups)
-        _check_scalar_types(training, place)
-        if training.get("num_train_epochs", 1) <= 0:
-            raise InputError(f"{place}: num_train_epochs must be positive")
         try:
+            arguments.check_arguments(training)
             config_class(**config)
-            if isinstance(read_options.get("label"), str):
-                read_options["label"] = [read_options["label"]]
-            return cls(RunSettings(**run), config, read_options, TRAINING_DEFAULTS | training)
+            ReadOptions(**read_options)
+            return cls(RunSettings(**run), config, read_options, arguments.DEFAULTS | training)
         except (StrictDataclassError, InputError) as error:
             raise InputError.at(place, error) from error
 
@@ -134,14 +116,7 @@ class Recipe:
         return {key: value for key, value in settings.items() if key != "hub_token"}
 
     def training_arguments(self) -> TrainingArguments:
-        # Left alone, the progress bar would follow the log level, which the command line turns down.
-        here = {"use_cpu": not torch.accelerator.is_available(), "disable_tqdm": not sys.stderr.isatty()}
-        # Trainer would upload each intermediate checkpoint; a run uploads its finished model instead.
-        arguments: dict[str, Any] = here | self.training | {"push_to_hub": False}
-        try:
-            return TrainingArguments(**arguments)
-        except (TypeError, ValueError) as error:
-            raise InputError.at("training arguments", error) from error
+        return arguments.training_arguments(self.training)
 
 
 class _Loader(yaml.SafeLoader):
@@ -189,12 +164,3 @@ def _check_keys(settings: Mapping[str, Any], known: set[str], place: str) -> Non
             raise InputError(f"{place}: unknown key {key!r}{hint}")
     if not settings.get("dataset"):
         raise InputError(f"{place}: the key 'dataset' is missing")
-
-
-def _check_scalar_types(training: Mapping[str, Any], place: str) -> None:
-    """`TrainingArguments` checks no types, so a word in place of a number would fail far from its cause."""
-    for argument in fields(TrainingArguments):
-        if argument.name in training and argument.type in SCALAR_TYPES:
-            accepted, expected = SCALAR_TYPES[argument.type]
-            if type(value := training[argument.name]) not in accepted:
-                raise InputError(f"{place}: {argument.name} must be {expected}, not {value!r}")

@@ -1,5 +1,6 @@
 """Train a recipe, from its data to a finished checkpoint."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from ..core.errors import InputError
 from ..core.processes import close_group_at_exit
 from ..core.turns import join
 from ..hub.loading import load_config
-from ..hub.slim import save_slim
+from ..hub.slim import Parent, check_slim, save_slim
 from ..hub.starters import load_starter, starter_names
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.predict import predict_logits
@@ -33,52 +34,46 @@ def train(recipe: Recipe) -> dict[str, Any]:
     folder = Path(recipe.training["output_dir"])
     data = RunData(recipe, arguments.device)
     identity = recipe.settings | {"data": data.fingerprint}
-    checkpoint = run_folder.checkpoint_to_resume(folder, identity)
+    run_folder.checkpoint_to_resume(folder, identity)  # So that a folder that is taken is refused early.
 
     set_seed(arguments.seed)
     model, processor = build(recipe, *(join(split.table for split in part) for part in (data.train, data.validation)))
+    if run.starter_dir:
+        if Path(run.starter_dir).resolve() == folder.resolve():
+            raise InputError(f"{folder}: starter_dir and output_dir must differ")
+        check_slim((model, processor), Path(run.starter_dir), _parent_starter(run.start_from))
     model.to(arguments.device)
     feed = _Feed(model, processor)
     with arguments.main_process_first():  # The others then find its caches filled.
         rows = [row for split in data.train for row in feed.rows(split, bf16=arguments.bf16)]
         held_out = [(split, feed.rows(split)) for split in data.validation]
     validation = Validation(held_out, model.config, rows if run.shift_by_prior else ())
+    validation.warn_of_classes_not_in(rows)
     if not run.start_from or load_config(run.start_from).model_type != run.model:  # The head is new.
         start_at_averages(model, rows, feed.pad_token_id)
     trainer = _trainer(recipe, arguments, model, processor, rows, validation)
+
     trainer.accelerator.wait_for_everyone()
-    if arguments.should_save:
-        run_folder.start(folder, identity)
-    trainer.train(resume_from_checkpoint=checkpoint)
-    if not arguments.should_save:
-        return {}
-    if not all(weight.isfinite().all() for weight in model.parameters()):
-        raise InputError(f"{folder}: training diverged; delete the folder and try a lower --learning_rate")
-
-    trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()  # Scores are in full precision.
-    logits = feed.logits(validation.rows)
-    model.config.calibration = validation.fit_calibration(logits)
-    scores = validation.reports({task: model.config.calibrated(task, raw) for task, raw in logits.items()})
-    for source, seen in zip(data.sources, data.train, strict=False):
-        if arguments.do_predict and source.has_split("test"):
-            test = source.split("test")
-            test_rows = feed.rows(test)
-            scores[str(test)] = score(feed.logits(test_rows), test_rows, model.config.predicted, test, seen.table)
-
-    lineage = (model.config.provenance or {}).get("data", []) + data.provenance
-    credits = list({source["credit"]: source for source in lineage}.values())
-    model.config.provenance = {"data": credits, "scores": scores, "weaknesses": run.weaknesses}
-    if run.starter_dir:
-        parent = (run.start_from, load_starter(run.start_from)) if run.start_from in starter_names() else None
-        save_slim((model, processor), Path(run.starter_dir), parent)
-    model.turn_encoder.merge_lora()
-    model.save_checkpoint(folder, processor)
-    run_folder.finish(folder, {"scores": scores, "history": trainer.state.log_history})
+    with run_folder.claim(folder, identity) if arguments.should_save else nullcontext():
+        trainer.accelerator.wait_for_everyone()
+        trainer.train(resume_from_checkpoint=run_folder.checkpoint_to_resume(folder, identity))
+        if not arguments.should_save:
+            return {}
+        if not all(weight.isfinite().all() for weight in model.parameters()):
+            raise InputError(f"{folder}: training diverged; delete the folder and try a lower --learning_rate")
+        trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()  # Scores are in full precision.
+        scores = _calibrate_and_score(feed, validation) | (_test(feed, data) if arguments.do_predict else {})
+        lineage = (model.config.provenance or {}).get("data", []) + data.provenance
+        credits = list({source["credit"]: source for source in lineage}.values())
+        model.config.provenance = {"data": credits, "scores": scores, "weaknesses": run.weaknesses}
+        if run.starter_dir:
+            save_slim((model, processor), Path(run.starter_dir), _parent_starter(run.start_from))
+        model.turn_encoder.merge_lora()
+        model.save_checkpoint(folder, processor)
+        run_folder.finish(folder, {"scores": scores, "history": trainer.state.log_history})
     if recipe.training.get("push_to_hub"):
-        repository = arguments.hub_model_id or folder.name
-        model.push_to_hub(
-            repository, processor=processor, private=arguments.hub_private_repo, token=arguments.hub_token
-        )
+        how = {"private": arguments.hub_private_repo, "token": arguments.hub_token, "revision": arguments.hub_revision}
+        model.push_to_hub(arguments.hub_model_id or folder.name, processor=processor, **how)
     return scores
 
 
@@ -101,6 +96,27 @@ class _Feed:
         return predict_logits(self.model, rows, self.pad_token_id)
 
 
+def _parent_starter(name: str | None) -> Parent | None:
+    """A folder goes before a starter of the same name, as it does in `load_config`."""
+    return (name, load_starter(name)) if name in starter_names() and not Path(name).is_dir() else None
+
+
+def _calibrate_and_score(feed: _Feed, validation: Validation) -> dict[str, Any]:
+    config = feed.model.config
+    logits = feed.logits(validation.rows)
+    config.calibration = validation.fit_calibration(logits)
+    return validation.reports({task: config.calibrated(task, raw) for task, raw in logits.items()})
+
+
+def _test(feed: _Feed, data: RunData) -> dict[str, Any]:
+    scores = {}
+    for source in (source for source in data.sources if source.has_split("test")):
+        test, seen = source.split("test"), source.split(data.run.train_split).table
+        rows = feed.rows(test)
+        scores[str(test)] = score(feed.logits(rows), rows, feed.model.config.predicted, test, seen)
+    return scores
+
+
 def _trainer(
     recipe: Recipe,
     arguments: TrainingArguments,
@@ -109,18 +125,27 @@ def _trainer(
     rows: list[Row],
     validation: Validation,
 ) -> DialogueTrainer:
-    patience = recipe.run.patience
+    patience = recipe.run.patience if arguments.eval_strategy != "no" else None
+    if arguments.neftune_noise_alpha and model.config.freeze_encoder:
+        raise InputError("neftune_noise_alpha has no effect on a frozen encoder")
+    if arguments.dataloader_drop_last and len(rows) < arguments.train_batch_size * arguments.world_size:
+        raise InputError(f"dataloader_drop_last would drop all {len(rows)} training dialogues")
     known = ["score", "loss", *(f"{split.source}_{task}" for split in validation.splits for task in validation.tasks)]
     if str(arguments.metric_for_best_model).removeprefix("eval_") not in known:
         raise InputError(f"metric_for_best_model must be one of {', '.join(known)}")
-    return DialogueTrainer(
-        model,
-        arguments,
-        data_collator=processor.collator,
-        train_dataset=rows,
-        eval_dataset=validation.rows,
-        processing_class=processor,
-        compute_metrics=validation.compute_metrics,
-        callbacks=[EarlyStoppingCallback(patience)] if patience else [],
-        encoder_learning_rate=recipe.run.encoder_learning_rate,
-    )
+    try:
+        trainer = DialogueTrainer(
+            model,
+            arguments,
+            data_collator=processor.collator,
+            train_dataset=rows,
+            eval_dataset=validation.rows,
+            processing_class=processor,
+            compute_metrics=validation.compute_metrics,
+            callbacks=[EarlyStoppingCallback(patience)] if patience else [],
+            encoder_learning_rate=recipe.run.encoder_learning_rate,
+        )
+        trainer.get_optimizer_cls_and_kwargs(arguments, model)
+    except (ImportError, RuntimeError) as error:  # `optim` or `report_to` names what is not installed.
+        raise InputError.at("training arguments", error) from error
+    return trainer

@@ -41,6 +41,7 @@ class RunData:
 
         extras = [(entry, self._extra(entry)) for entry in entries(run.extra_train)]
         extras += [(entry, _without_labels(self._extra(entry))) for entry in entries(run.unlabelled)]
+        extras = [(entry, _relabelled(entry, split)) for entry, split in extras]
         if run.folds is not None:
             extras = [(entry, without_threads_of(self.validation, split)) for entry, split in extras]
         self.train = [self._mixed(entry, train) for entry, (train, _) in zip(main, pairs, strict=True)]
@@ -65,22 +66,21 @@ class RunData:
         return source
 
     def _training_splits(self, entry: Entry, source: Source) -> tuple[Split, Split]:
+        train = _relabelled(entry, source.split(self.run.train_split))
         if entry.validation:
-            held_out = Source(entry.validation, self.read_options).split(self.run.validation_split)
-            return source.split(self.run.train_split), held_out
-        if source.corpus:
-            return source.split(self.run.train_split), source.split(self.run.validation_split)
-        return hold_out(source.split(""))
+            return train, Source(entry.validation, self.read_options).split(self.run.validation_split)
+        return (train, source.split(self.run.validation_split)) if source.corpus else hold_out(train)
 
     def _extra(self, entry: Entry) -> Split:
         """A file, or a corpus's split written as `corpus/split`."""
+        if entry.validation:
+            raise InputError(f"{entry.data}: only an entry of `dataset` can have a `validation`")
         corpus, _, split = entry.data.partition("/")
         return self._source(entry, corpus if corpus in CORPORA else entry.data).split(split or "train")
 
     def _mixed(self, entry: Entry, split: Split) -> Split:
         """Each entry draws by its own seed, so that adding one leaves the others as they were."""
-        table = with_stored_labels(split.table, entry.labels) if entry.labels else split.table
-        table = with_assumed_labels(table, entry.assume or {})
+        table = with_assumed_labels(split.table, entry.assume or {})
         random = np.random.default_rng(zlib.crc32(str(split).encode()))
         return replace(split, table=join(self._varied(entry, table, random) for _ in range(entry.copies)))
 
@@ -94,6 +94,10 @@ class RunData:
         if self.pastes and self.run.pasted_share:
             table = with_pasted_text(table, self.pastes, self.run.pasted_share, random)
         return table
+
+
+def _relabelled(entry: Entry, split: Split) -> Split:
+    return replace(split, table=with_stored_labels(split.table, entry.labels)) if entry.labels else split
 
 
 def _without_labels(split: Split) -> Split:

@@ -1,6 +1,6 @@
 """A corpus or a user's file, seen the same way by training and evaluation."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from ..core.records import from_records
 from ..core.tasks import NEXT
 from ..core.turns import SCHEMA, label_column, labelled_tasks
 from ..corpora import CORPORA, TASKS, load_corpus
-from ..reading import read_table
+from ..reading import ReadOptions, read_table
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,13 @@ class Source:
             self.name, self._table = Path(name).name, _labelled(read_table(name, **(read_options or {})))
         else:
             raise InputError(f"{name}: no such file, and no such corpus ({', '.join(CORPORA)})")
+
+    @classmethod
+    def for_tasks(cls, name: str, tasks: Collection[str], read_options: Mapping[str, Any]) -> "Source":
+        """Read a column for each of a model's tasks, unless the options name some or the reader seeks them anyway."""
+        if read_options.get("label") or set(tasks) <= set(ReadOptions().tasks):
+            return cls(name, read_options)
+        return cls(name, {**read_options, "label": list(tasks)})
 
     @property
     def provenance(self) -> dict[str, str | None]:

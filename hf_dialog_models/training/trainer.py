@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+from torch.utils.data import DataLoader
 from transformers import Trainer
 
 
@@ -23,8 +24,10 @@ class DialogueTrainer(Trainer):
             optimizer.add_param_group(group | {"params": moved, "lr": self.encoder_learning_rate})
         return optimizer
 
-    def _get_eval_sampler(self, eval_dataset: Any) -> None:
-        """Keep predictions in the data's order, which grouping by length would not."""
+    def get_eval_dataloader(self, eval_dataset: Any = None) -> DataLoader:
+        """Every dialogue, in order. The stock loader follows the training's options, which drop and reorder them."""
+        rows: Any = self.eval_dataset if eval_dataset is None else eval_dataset
+        return self.accelerator.prepare(DataLoader(rows, self.args.eval_batch_size, collate_fn=self.data_collator))
 
     def floating_point_ops(self, inputs: Any) -> int:
         """The stock estimate walks all parameters at every step, and would count padding that we never compute."""

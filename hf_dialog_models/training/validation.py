@@ -46,6 +46,13 @@ class Validation:
             if not is_labelled(gold).any():
                 logger.warning(f"no validation turn has a label for {task}, so it is neither scored nor calibrated")
 
+    def warn_of_classes_not_in(self, training_rows: Sequence[Row]) -> None:
+        for task, taught in gold_classes(training_rows, self.tasks).items():
+            labels = self.tasks[task]
+            untaught = (class_counts(taught, len(labels)) == 0) & (class_counts(self.gold[task], len(labels)) > 0)
+            if names := ", ".join(labels[index] for index in untaught.nonzero().flatten().tolist()):
+                logger.warning(f"{task}: only the validation data has {names}, so the model cannot learn that")
+
     def f1_scores(self, task: str, logits: Tensor) -> dict[str, float]:
         """logits: (turns, classes)."""
         parts = zip(

@@ -9,7 +9,13 @@ from pathlib import Path
 
 from safetensors.torch import load_file
 
+from hf_dialog_models.core.records import to_records
+
 ROOT = Path(__file__).parents[2]
+
+
+def records(split):
+    return to_records(split.table, ["act", "emotion"]).to_pylist()
 
 
 def weights(folder):

@@ -32,6 +32,8 @@ def test_keys_go_to_their_groups_and_flags_win(tmp_path):
         ("dataset: meld\nnum_train_epochs: many", [], "num_train_epochs must be a number"),
         ("dataset: meld\nper_device_train_batch_size: 2.5", [], "per_device_train_batch_size must be a whole number"),
         ("dataset: meld", ["--learning_rate"], "learning_rate must be a number, not True"),
+        ("dataset: meld\npasted_share: 0.1", [], "pasted_share needs paste_from"),
+        ("dataset: meld\nunpunctuated_share: 20", [], "unpunctuated_share must be from 0 to 1"),
         ("dataset: []", [], "'dataset' is missing"),
         ("seed: 1", [], "'dataset' is missing"),
         ("- meld", [], "a recipe is a mapping"),

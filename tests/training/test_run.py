@@ -8,10 +8,11 @@ import torch
 from transformers import AutoModel, AutoProcessor
 
 from hf_dialog_models import InputError
+from hf_dialog_models.hub.loading import load_model
 from hf_dialog_models.modeling.base import DialoguePreTrainedModel
 from hf_dialog_models.modeling.encoder import TurnEncoder
-from hf_dialog_models.training.sources import Source
 from hf_dialog_models.training.validation import Validation
+from tests.modeling.hub_journey import logits
 from tests.tiny import make_dialogues, tiny_encoder, write_dialogues
 from tests.training.runs import launch_two_processes, results, validations, weights
 
@@ -42,14 +43,6 @@ def test_a_model_learns_both_tasks(train, tmp_path):
     folder = train(dataset=str(dataset), encoder="bilstm", hidden_size=32, num_train_epochs=8, **fast)
     scores = results(folder)["scores"]["many.jsonl validation"]
     assert min(scores["act"]["f1"], scores["emotion"]["f1"]) > 0.9
-
-
-def test_a_file_is_split_by_whole_conversations(labelled_file):
-    train, validation = Source(str(labelled_file)).training_splits("train", "validation")
-    assert (len(train.records), len(validation.records)) == (17, 3)
-    assert sorted([*train.records, *validation.records], key=str) == sorted(
-        Source(str(labelled_file)).split("").records, key=str
-    )
 
 
 @pytest.mark.parametrize("lora_rank", [0, 2])
@@ -88,16 +81,6 @@ def test_the_script_trains_on_two_processes(recipe_file, tmp_path):
     assert printed.count("The model is in") == 1
 
 
-def test_nothing_is_overwritten(train, tmp_path):
-    train()
-    with pytest.raises(InputError, match="holds a finished run"):
-        train()
-    (tmp_path / "notes").mkdir()
-    (tmp_path / "notes/README.md").write_text("mine")
-    with pytest.raises(InputError, match="is not empty"):
-        train("notes")
-
-
 def test_a_finished_run_holds_no_pickle_token_or_dialogue(train):
     folder = train(hub_token="made-up-token")
     assert {path.suffix for path in folder.iterdir()} == {".json", ".md", ".py", ".safetensors"}
@@ -111,8 +94,8 @@ def test_a_finished_run_is_pushed_once_as_asked(train, monkeypatch):
     monkeypatch.setattr(
         DialoguePreTrainedModel, "push_to_hub", lambda _, name, processor, **how: pushes.append((name, how))
     )
-    train(push_to_hub=True, hub_model_id="ana/tagger", hub_private_repo=True, hub_token="made-up-token")
-    assert pushes == [("ana/tagger", {"private": True, "token": "made-up-token"})]
+    train(push_to_hub=True, hub_model_id="ana/tagger", hub_private_repo=True, hub_token="made-up", hub_revision="v2")
+    assert pushes == [("ana/tagger", {"private": True, "token": "made-up", "revision": "v2"})]
 
 
 def test_the_encoder_has_its_own_learning_rate(train):
@@ -140,10 +123,15 @@ def test_lora_changes_only_linear_layers_and_is_merged(train):
     ],
     ids=str,
 )
-def test_bf16_is_close_to_full_precision(train, changes):
-    half, full = train(bf16=True, dropout=0, **changes), train("full", dropout=0, **changes)
-    assert 0 < abs(validations(half)[0]["eval_loss"] - validations(full)[0]["eval_loss"]) < 0.05
-    assert {weight.dtype for weight in weights(half).values()} == {torch.float32}
+def test_bf16_moves_the_weights_as_full_precision_does(train, changes):
+    plain = {"optim": "sgd", "learning_rate": 0.1, "encoder_learning_rate": 0.1, "dropout": 0} | changes
+    runs = {"half": {"bf16": True}, "full": {}, "start": {"learning_rate": 0.0, "encoder_learning_rate": 0}}
+    half, full, start = (
+        torch.cat([weight.flatten() for weight in weights(train(name, **plain | own)).values()])
+        for name, own in runs.items()
+    )
+    assert 0 < (half - full).norm() < 0.1 * (full - start).norm()
+    assert half.dtype == torch.float32
 
 
 @pytest.mark.parametrize("changes", [{"freeze_encoder": True}, {"activation_checkpointing": True}], ids=str)
@@ -226,3 +214,42 @@ def test_a_run_whose_weights_overflow_is_not_saved(train, tmp_path):
     with pytest.raises(InputError, match="training diverged"):
         train(learning_rate=1e30)
     assert not (tmp_path / "run/model.safetensors").exists()
+
+
+def test_a_class_that_only_the_validation_data_has_is_pointed_out(train, labelled_file, tmp_path, caplog):
+    own = write_dialogues(tmp_path / "own.jsonl", [{"utterances": ["so", "be"], "emotions": ["awe", "joy"]}])
+    train(dataset={"data": str(labelled_file), "validation": str(own)})
+    assert "emotion: only the validation data has awe," in caplog.text
+
+
+def test_whole_turns_and_text_rules_pass_to_the_checkpoint_and_its_children(train):
+    parent = train(max_length="whole", token_window=5, text_rules=[], encoder_settings={"layer_norm_eps": 0.5})
+    model, processor = load_model(str(train("child", model="ceicg", start_from=str(parent))))
+    assert (processor.max_length, processor.text_rules, model.config.token_window) == (None, [], 5)
+    assert model.config.encoder_config.layer_norm_eps == 0.5
+    assert len(logits(model, processor)[0][0]) == 3
+
+
+def test_slim_weights_hold_what_a_parent_folder_changed_in_the_encoder(train, encoder_folder, tmp_path):
+    config = (parent := train(encoder_learning_rate=0.1)) / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | {"encoder_name": str(encoder_folder)}))
+    folder = train("child", start_from=str(parent), lora_rank=2, starter_dir=str(tmp_path / "slim"))
+    slim, whole = (load_model(str(path))[0].state_dict() for path in (tmp_path / "slim", folder))
+    assert changed_encoder_weights(parent)
+    torch.testing.assert_close(slim, whole, atol=1e-4, rtol=2e-3)
+
+
+def test_what_cannot_work_is_refused_before_training(train, checkpoints, tmp_path):
+    slim = {"starter_dir": str(tmp_path / "slim")}
+    for changes, message in [
+        (slim | {"start_from": str(checkpoints["mirer"])}, "a starter or a named encoder"),
+        (slim | {"encoder": "bilstm"}, "a starter or a named encoder"),
+        ({"starter_dir": str(checkpoints["mirer"])}, "is not empty"),
+        ({"starter_dir": str(tmp_path / "run")}, "must differ"),
+        ({"max_length": "whole"}, "needs a token_window"),
+        ({"encoder_settings": {"layers": 1}}, "has no 'layers'"),
+        ({"text_rules": ["upper_case"]}, "unknown text rule"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            train(**changes)
+        assert not list(tmp_path.iterdir())

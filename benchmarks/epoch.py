@@ -12,6 +12,8 @@ from torch import Tensor, nn
 from tqdm.auto import tqdm
 
 from hf_dialog_models import DialogueProcessor, MirerConfig, MirerForJointDialogueClassification, load_corpus
+from hf_dialog_models.core.records import from_records
+from hf_dialog_models.corpora import TASKS
 from hf_dialog_models.modeling.bilstm import BiLstmEncoderConfig
 from hf_dialog_models.tokenization.words import word_tokenizer
 from hf_dialog_models.training.building import find_labels
@@ -25,11 +27,9 @@ SIZE, HEADS, DROPOUT = 256, 8, 0.3
 def compare(stopwatch: Stopwatch, batches: int | None, batch_size: int) -> dict[str, Any]:
     """Seconds for the first `batches` of an epoch, or for all of it."""
     dialogues = load_corpus("dailydialog")["train"].shuffle(seed=0).to_list()
-    processor = DialogueProcessor(
-        word_tokenizer(text for dialogue in dialogues for text in dialogue["utterances"]),
-        act_labels=find_labels(dialogues, "acts", {}),
-        emotion_labels=find_labels(dialogues, "emotions", {}),
-    )
+    table = from_records(dialogues, TASKS)
+    tasks = {task: find_labels([table], task, {}) for task in TASKS}
+    processor = DialogueProcessor(word_tokenizer(table["text"].to_pylist()), tasks)
     rows = processor.process(dialogues[: batches and batches * batch_size])
 
     def batch_at(start: int) -> dict[str, Tensor]:
@@ -55,8 +55,7 @@ def paper_model(processor: DialogueProcessor) -> MirerForJointDialogueClassifica
     torch.manual_seed(0)
     config = MirerConfig(
         encoder_config=BiLstmEncoderConfig(vocab_size=len(processor.tokenizer), hidden_size=SIZE, dropout=DROPOUT),
-        act_labels=processor.act_labels,
-        emotion_labels=processor.emotion_labels,
+        tasks=processor.tasks,
         freeze_word_vectors=True,
         hidden_size=SIZE,
         num_heads=HEADS,
@@ -72,7 +71,7 @@ def paper_model(processor: DialogueProcessor) -> MirerForJointDialogueClassifica
 def check_agreement(models: list[Any], batch: dict[str, Tensor]) -> None:
     real = batch["speaker_ids"] >= 0
     outputs = [model.eval()(**batch) for model in models]
-    ours, peer = ((side["loss"], side["act_logits"][real], side["emotion_logits"][real]) for side in outputs)
+    ours, peer = ([side["loss"], *(side[f"{task}_logits"][real] for task in TASKS)] for side in outputs)
     tolerance = 1e-5 if real.is_cpu else 1e-3  # cuDNN uses TF32.
     torch.testing.assert_close(ours, peer, rtol=tolerance, atol=tolerance)
 

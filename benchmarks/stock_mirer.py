@@ -7,11 +7,10 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from hf_dialog_models import MirerForJointDialogueClassification
-from hf_dialog_models.modeling.base import per_label
 from hf_dialog_models.modeling.encoder import pad_turns
 from hf_dialog_models.modeling.mirer.modeling import task_loss
+from hf_dialog_models.modeling.per_task import per_label
 from hf_dialog_models.modeling.recurrent import BiLstm
-from hf_dialog_models.tokenization.processor import label_column
 
 from .pyg_hgt import PygHgt, pyg_speaker_graph, pyg_task_graph, speaker_edge_types, task_edge_types
 
@@ -41,20 +40,23 @@ class StockMirer(nn.Module):
                 self.parts.set_submodule(name, PackedBiLstm(module))
         graphs = {
             "model.understanding.hgt": speaker_edge_types(),
-            "reasoning.hgt": task_edge_types(len(model.decoders)),
+            "reasoning.hgt": task_edge_types(len(model.config.tasks)),
         }
         for name, edge_types in graphs.items():
             layer: Any = model.get_submodule(name)
             self.parts.set_submodule(name, PygHgt(layer, edge_types))
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor, speaker_ids: Tensor, labels: Tensor) -> dict[str, Any]:
+    def forward(
+        self, input_ids: Tensor, attention_mask: Tensor, speaker_ids: Tensor, labels: Tensor, **unused: Tensor
+    ) -> dict[str, Any]:
         """The loss and each task's logits. As in ours, only real turns are encoded."""
         parts, real = self.parts, speaker_ids >= 0
         vectors = pad_turns(parts.turn_encoder.encode_group(input_ids[real], attention_mask[real]), real)
         vectors = parts.model.dropout(parts.model.norm(vectors))
         states = parts.model.understanding(vectors, real, pyg_speaker_graph(speaker_ids))
-        estimates = parts.reasoning(vectors, states, real, pyg_task_graph(real, len(parts.decoders)), parts.decoders)
-        weight = parts.config.hinge_weight
-        losses = [task_loss(steps, labels[..., label_column(task)], weight) for task, steps in estimates.items()]
+        graph = pyg_task_graph(real, len(parts.config.tasks))
+        estimates = parts.reasoning(vectors, states, real, graph, parts.decoders)
+        pairs = zip(estimates.values(), labels.split(1, dim=-1), strict=True)
+        losses = [task_loss(steps, gold, parts.config.hinge_weight) for steps, gold in pairs]
         logits = {f"{task}_logits": steps[-1] for task, steps in estimates.items()}
         return {"loss": per_label(sum(losses[1:], losses[0]), labels, None), **logits}

@@ -5,6 +5,18 @@ from pathlib import Path
 from typing import Any
 
 MODULE = "dialogue_models"
+# Outside a `try`, transformers would answer a missing import with "pip install", for a name that we do not hold.
+SOURCE = """\
+try:
+    from hf_dialog_models import *  # noqa: F403
+except ModuleNotFoundError as error:
+    if error.name != "hf_dialog_models":
+        raise
+    raise ImportError(
+        "This model needs the hf-dialog-models package. Install it from its source repository: "
+        "it is not on PyPI, and a package of that name there would be somebody else's."
+    ) from None
+"""
 
 
 class PointsAtPackage:
@@ -20,4 +32,4 @@ class PointsAtPackage:
         """Write the module, and map each Auto class (a keyword) to the class of ours that it loads."""
         self.auto_map = {auto_class: f"{MODULE}.{name}" for auto_class, name in classes.items()}
         Path(folder).mkdir(parents=True, exist_ok=True)
-        Path(folder, f"{MODULE}.py").write_text("from hf_dialog_models import *  # noqa: F403\n")
+        Path(folder, f"{MODULE}.py").write_text(SOURCE)

@@ -44,8 +44,8 @@ def test_a_spreadsheet_becomes_a_model_on_the_hub(tmp_path):
         for block in blocks[3:]:
             run(*block, **hub, HF_HUB_DISABLE_XET="1", HF_HUB_DISABLE_TELEMETRY="1")
 
-    assert float(re.search(r"act: macro F1 (\S+)", scores)[1]) > 80
+    assert float(re.search(r"intent: macro F1 (\S+)", scores)[1]) > 80
     assert b"problem, question, solution, thanks" in repositories["your-name/tickets-model"]["README.md"]
     turns = [json.loads(line) for line in (tmp_path / "labelled.jsonl").read_text().splitlines()]
     assert len(turns) == 9
-    assert {turn["emotion"] for turn in turns} <= {"calm", "pleased", "upset"}
+    assert {turn["mood"] for turn in turns} <= {"calm", "pleased", "upset"}

@@ -56,7 +56,7 @@ def tiny_model(kind, **settings):
     """A "mirer" or a "ceicg" with no dropout, always with the same weights, and its processor."""
     forecast = kind == "ceicg"
     labels = {"emotion_labels": EMOTIONS} | ({} if forecast else {"act_labels": ACTS})
-    settings = labels | {"hidden_size": 16, "dropout": 0.0} | settings
+    settings = ({} if "tasks" in settings else labels) | {"hidden_size": 16, "dropout": 0.0} | settings
     model_class = CeicgForEmotionInference if forecast else MirerForJointDialogueClassification
     model = model_class.from_encoder(tiny_encoder(), **settings).eval()
-    return model, DialogueProcessor(tiny_tokenizer(), forecast=forecast, **{key: settings[key] for key in labels})
+    return model, DialogueProcessor(tiny_tokenizer(), model.config.tasks, forecast)

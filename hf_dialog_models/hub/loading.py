@@ -43,4 +43,4 @@ def load_model(name: str) -> tuple[DialoguePreTrainedModel, DialogueProcessor]:
     model, found = AutoModel.from_pretrained(name, config=config, output_loading_info=True, trust_remote_code=False)
     if missing := sorted(found["missing_keys"]):
         raise InputError(f"{name}: {len(missing)} weights are missing, such as {missing[0]}")
-    return model, DialogueProcessor.from_pretrained(name)
+    return model, model.fitted_processor(DialogueProcessor.from_pretrained(name))

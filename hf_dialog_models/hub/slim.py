@@ -20,6 +20,7 @@ from ..tokenization.processor import DialogueProcessor
 WEIGHTS_FILE, BASE_FILE, PROCESSOR_FILE = "trained.safetensors", "base.json", "processor.json"
 
 Loaded = tuple[DialoguePreTrainedModel, DialogueProcessor]
+Parent = tuple[str, Loaded]  # A starter, after its name.
 
 
 def is_slim(folder: Path) -> bool:
@@ -31,19 +32,16 @@ def base_of(folder: Path) -> dict[str, Any]:
     return json.loads((folder / BASE_FILE).read_bytes())
 
 
-def save_slim(trained: Loaded, folder: Path, parent: tuple[str, Loaded] | None = None) -> None:
-    """Save in half precision. The base is `parent`, a starter after its name, or else the config's encoder."""
+def check_slim(trained: Loaded, folder: Path, parent: Parent | None = None) -> None:
+    """Raise now what `save_slim` would raise after training."""
+    with torch.random.fork_rng(devices=[]):
+        _base(trained, folder, parent)
+
+
+def save_slim(trained: Loaded, folder: Path, parent: Parent | None = None) -> None:
+    """Save in half precision. The base is `parent` or else the config's encoder."""
     model, processor = trained
-    config, base = copy.deepcopy(model.config), {}
-    if parent:
-        base["starter"], untrained = parent[0], _on_parent(config, parent[1][0])
-    else:
-        base["encoder"] = name = str(config.encoder_name)
-        if not Path(name).is_dir():
-            base["revision"] = Path(str(cached_file(name, "config.json"))).parent.name
-        encoder, _, base["sha256"] = _download(base)
-        untrained = _on_encoder(config, encoder)
-    given = _frozen(untrained)
+    base, given = _base(trained, folder, parent)
     own = {
         name: weight.detach().half()
         for name, weight in model.named_parameters()
@@ -67,9 +65,30 @@ def load_slim(folder: Path, parent: Loaded | None = None) -> Loaded:
         if checksum != base["sha256"]:
             raise InputError(f"{base['encoder']}: its weights or words are not those that {folder.name} was trained on")
         model = _on_encoder(config, encoder)
-    model.load_state_dict(_frozen(model) | load_file(folder / WEIGHTS_FILE))
+    trained = {name for name, weight in model.named_parameters() if weight.requires_grad}
+    if missing := trained - (weights := load_file(folder / WEIGHTS_FILE)).keys():
+        raise InputError(f"{folder}: {len(missing)} weights are missing, such as {min(missing)}")
+    model.load_state_dict(model.state_dict() | weights)
     model.turn_encoder.merge_lora()
     return model.eval(), DialogueProcessor(tokenizer, **json.loads((folder / PROCESSOR_FILE).read_bytes()))
+
+
+def _base(trained: Loaded, folder: Path, parent: Parent | None) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The content of `BASE_FILE`, and the weights that the base supplies."""
+    if folder.exists() and not is_slim(folder) and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder}: is not empty, and holds no slim checkpoint to replace")
+    config = copy.deepcopy(trained[0].config)
+    if parent:
+        return {"starter": parent[0]}, _frozen(_on_parent(config, parent[1][0]))
+    if (name := config.encoder_name) is None:
+        raise InputError(f"{folder}: a slim checkpoint builds on a starter or a named encoder, and this has neither")
+    base = {"encoder": name}
+    if not Path(name).is_dir():
+        base["revision"] = Path(str(cached_file(name, "config.json"))).parent.name
+    encoder, tokenizer, base["sha256"] = _download(base)
+    if tokenizer.get_vocab() != trained[1].tokenizer.get_vocab():
+        raise InputError(f"{folder}: a slim checkpoint takes its words from {name}, and this model has others")
+    return base, _frozen(_on_encoder(config, encoder))
 
 
 def _download(base: dict[str, Any]) -> tuple[PreTrainedModel, PreTrainedTokenizerBase, str]:
@@ -87,8 +106,10 @@ def _on_encoder(config: DialogueConfig, encoder: PreTrainedModel) -> DialoguePre
     model = AutoModel.from_config(config, trust_remote_code=False)
     if isinstance(model.turn_encoder.text_model, BiLstmEncoder):
         model.turn_encoder.word_vectors.load_state_dict({"weight": input_table(encoder)})
-    else:
-        model.turn_encoder.adopt(encoder)
+    else:  # Built from our config, whose `encoder_settings` may have left out layers.
+        text_model = AutoModel.from_config(config.encoder_config)
+        text_model.load_state_dict(encoder.state_dict(), strict=False)
+        model.turn_encoder.adopt(text_model)
     return model
 
 

@@ -10,7 +10,7 @@ from transformers import AutoModel
 
 from ..core.drafts import draft_of
 from ..core.errors import InputError
-from ..modeling.card import model_card
+from ..modeling.card import CARD_FILE, model_card
 from ..tokenization.processor import DialogueProcessor
 from .slim import WEIGHTS_FILE, Loaded, base_of, is_slim, load_slim
 
@@ -54,4 +54,4 @@ def _build(slim: Path, folder: Path, name: str) -> None:
         model, processor = load_slim(slim, load_starter(parent) if parent else None)
     with draft_of(folder) as draft:
         model.save_checkpoint(draft, processor)
-        model_card(model.config, name, is_starter=True).save(draft / "README.md")
+        model_card(model.config, name, is_starter=True).save(draft / CARD_FILE)

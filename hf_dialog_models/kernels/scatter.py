@@ -7,7 +7,7 @@ from torch import Tensor
 
 try:
     import torch_scatter
-except ImportError:
+except Exception:  # A build for another torch or CUDA raises OSError or RuntimeError.
     torch_scatter = None
 
 

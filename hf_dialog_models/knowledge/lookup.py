@@ -5,13 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from datasets import Dataset, Features, List, Value
+from datasets import Dataset, List, Value
 from datasets.utils import tqdm
 
 from ..core.errors import InputError
 from ..tokenization.text import normalize_text
 from .atomic import RELATIONS
-from .files import digest
 from .generation import CometGenerator
 from .query import AtomicQuery
 from .settings import GenerationSettings, QuerySettings, check_keys, parse_settings
@@ -65,15 +64,11 @@ class Knowledge:
         """Add the column `knowledge`, (turns, fields), to a dataset of dialogues."""
         if "utterances" not in dataset.column_names:
             raise InputError(f"knowledge needs the column 'utterances'; the dataset has {dataset.column_names}")
-        table = self._table((text for turns in dataset["utterances"] for text in turns), progress=True)
-        return dataset.map(
-            lambda dialogues: {"knowledge": [[table[text] for text in turns] for turns in dialogues]},
-            input_columns="utterances",
-            batched=True,
-            features=Features(dataset.features | {"knowledge": List(List(Value("string")))}),
-            new_fingerprint=digest([dataset._fingerprint, table]),  # From the answers themselves, so never stale.
-            desc="Adding knowledge",
-        )
+        dialogues = list(dataset["utterances"])
+        table = self._table((text for turns in dialogues for text in turns), progress=True)
+        column = [[table[text] for text in turns] for turns in dialogues]
+        others = dataset.select_columns([name for name in dataset.column_names if name != "knowledge"])
+        return others.add_column("knowledge", column, feature=List(List(Value("string"))))
 
     def _table(self, utterances: Iterable[str], progress: bool) -> dict[str, list[str]]:
         """The fields of each distinct utterance."""

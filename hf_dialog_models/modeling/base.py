@@ -1,12 +1,18 @@
 """What both models share: loading, initialisation, the encoder and the form of the loss."""
 
+import copy
+import json
 import os
+import shutil
 import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 import torch
 from huggingface_hub import HfApi
+from huggingface_hub.errors import RemoteEntryNotFoundError
 from safetensors import SafetensorError
 from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
@@ -16,10 +22,12 @@ from ..core.tasks import task_key
 from ..knowledge import Knowledge
 from ..tokenization.collator import NO_LABEL
 from ..tokenization.processor import DialogueProcessor
-from .card import model_card
+from .card import CARD_FILE, is_edited, update_card
 from .configuration import DialogueConfig
 from .encoder import TurnEncoder, pad_turns
 from .per_task import DialogueOutput
+
+WEIGHT_FILES = ["model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json"]
 
 
 class DialoguePreTrainedModel(PreTrainedModel):
@@ -63,11 +71,29 @@ class DialoguePreTrainedModel(PreTrainedModel):
     def register_for_auto_class(cls, auto_class: Any = None) -> None:
         """Do nothing: the config saves what a process without this package's import needs."""
 
-    def save_checkpoint(self, folder: str | os.PathLike, processor: DialogueProcessor, name: str | None = None) -> None:
-        """Save all that a pipeline needs, and a model card that calls the model `name`."""
-        self.save_pretrained(folder)
-        processor.save_pretrained(folder)
-        model_card(self.config, name or Path(folder).name).save(Path(folder, "README.md"))
+    def save_pretrained(self, save_directory: str | os.PathLike, *args: Any, **kwargs: Any) -> None:
+        super().save_pretrained(save_directory, *args, **kwargs)
+        if (card := Path(save_directory, CARD_FILE)).exists() and not is_edited(card):  # It is the old weights'.
+            update_card(card, self.config, Path(save_directory).name)
+
+    def save_checkpoint(
+        self,
+        folder: str | os.PathLike,
+        processor: DialogueProcessor,
+        name: str | None = None,
+        tags: Sequence[str] = (),
+        **save_options: Any,
+    ) -> None:
+        """Save all that a pipeline needs, and a model card that calls the model `name`. An edited card is kept."""
+        self.save_pretrained(folder, **save_options)
+        self.fitted_processor(processor).save_pretrained(folder)
+        update_card(Path(folder, CARD_FILE), self.config, name or Path(folder).name, tags)
+
+    def fitted_processor(self, processor: DialogueProcessor) -> DialogueProcessor:
+        """A copy that numbers labels as this model does."""
+        fitted = copy.copy(processor)
+        fitted.tasks, fitted.forecast = self.config.tasks, self.config.forecasts
+        return fitted
 
     def push_to_hub(
         self,
@@ -76,9 +102,15 @@ class DialoguePreTrainedModel(PreTrainedModel):
         processor: DialogueProcessor | None = None,
         private: bool | None = None,
         token: str | bool | None = None,
+        revision: str | None = None,
+        tags: Sequence[str] | None = None,
+        max_shard_size: int | str | None = None,
         **upload_options: Any,
     ) -> str:
-        """Upload the model, its processor (by default, the one it was loaded beside) and its card in one commit."""
+        """Upload the model, its processor (by default, the one it was loaded beside) and its card in one commit.
+
+        A card that was edited on the Hub stays. Failing that, one that was edited in the model's folder is uploaded.
+        """
         if processor is None:
             if not self.name_or_path:
                 raise InputError("pass processor=...: nobody could use the model without it")
@@ -86,8 +118,24 @@ class DialoguePreTrainedModel(PreTrainedModel):
         hub = HfApi(token=token)
         repo_id = hub.create_repo(repo_id, private=private, exist_ok=True).repo_id
         with tempfile.TemporaryDirectory() as folder:
-            self.save_checkpoint(folder, processor, repo_id)
-            return hub.upload_folder(repo_id=repo_id, folder_path=folder, **upload_options)
+            card, upload = Path(folder, "upload", CARD_FILE), Path(folder, "upload")
+            upload.mkdir()
+            with suppress(RemoteEntryNotFoundError):  # A cache of its own, so that an old copy cannot answer.
+                shutil.copyfile(hub.hf_hub_download(repo_id, CARD_FILE, revision=revision, cache_dir=folder), card)
+            if not is_edited(card) and (local := self._edited_local_card()):
+                shutil.copyfile(local, card)
+            sharding = {"max_shard_size": max_shard_size} if max_shard_size else {}
+            self.save_checkpoint(upload, processor, repo_id, tags or (), **sharding)
+            options = {"delete_patterns": WEIGHT_FILES} | upload_options  # Else an old whole file would hide shards.
+            return hub.upload_folder(repo_id=repo_id, folder_path=upload, revision=revision, **options)
+
+    def _edited_local_card(self) -> Path | None:
+        """Not if the model has been trained since it was loaded, since that card gives the old scores."""
+        card = Path(self.name_or_path, CARD_FILE)
+        if not self.name_or_path or not is_edited(card):
+            return None
+        saved = json.loads(card.with_name("config.json").read_bytes())
+        return card if saved.get("provenance") == self.config.provenance else None
 
     @classmethod
     def untraceable_inputs(cls, config: Any, speaker_ids: Tensor) -> dict[str, Any]:
@@ -97,6 +145,9 @@ class DialoguePreTrainedModel(PreTrainedModel):
     @property
     def turn_encoder(self) -> TurnEncoder:
         return self.base_model.encoder  # type: ignore[return-value]
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.turn_encoder.word_vectors
 
     def load_knowledge(self, **locations: Any) -> Knowledge | None:
         """The commonsense sources that this model reads, if any. `locations` are `Knowledge`'s `atomic` and `comet`."""
@@ -121,6 +172,8 @@ class DialoguePreTrainedModel(PreTrainedModel):
         speaker_ids: Tensor,
     ) -> Tensor:
         """Each turn's vector, (dialogues, turns, encoder size): as given, or encoded from the real turns' tokens."""
+        if self.training and torch.is_grad_enabled():  # Here, because a caller may bring a loss of its own.
+            self.config.forget_fit()
         if turn_vectors is not None:
             return turn_vectors
         if input_ids is None or attention_mask is None:
@@ -136,8 +189,6 @@ class DialoguePreTrainedModel(PreTrainedModel):
                 "the processor's labels are not this model's: make it with "
                 f"tasks={config.tasks}, forecast={config.forecasts}"
             )
-        if self.training and torch.is_grad_enabled():
-            config.forget_fit()
         if class_ids is None:
             return labels.unsqueeze(-1)
         # `labels` has the last word, so that a caller may mask or change it.

@@ -68,11 +68,17 @@ class DialogueConfig(NamesLabels, PointsAtPackage, PreTrainedConfig):
         self.tasks = checked_tasks((self.tasks or {}) | pop_tasks(kwargs))
         if self.token_window is not None and self.token_window < MIN_TOKEN_WINDOW:
             raise InputError(f"token_window ({self.token_window}) must be at least {MIN_TOKEN_WINDOW}")
+        if min(self.frozen_layers, self.lora_rank) < 0:
+            raise InputError(
+                f"frozen_layers ({self.frozen_layers}) and lora_rank ({self.lora_rank}) cannot be negative"
+            )
         if self.window < 1 or self.hidden_size < 2 or self.hidden_size % 2:
             raise InputError(f"window ({self.window}) must be positive, and hidden_size ({self.hidden_size}) even")
         if self.lora_rank and self.freeze_encoder:
             raise InputError("lora_rank trains the encoder and freeze_encoder forbids it: choose one")
         super().__post_init__(**kwargs)
+        if 0 < (positions := getattr(self.encoder_config, "max_position_embeddings", 0)) < (self.token_window or 0):
+            raise InputError(f"token_window ({self.token_window}) is more than the encoder reads ({positions})")
 
     @classmethod
     def default_tasks(cls, found: list[str]) -> list[str]:
@@ -113,6 +119,9 @@ class DialogueConfig(NamesLabels, PointsAtPackage, PreTrainedConfig):
     def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
         try:
             renamed = {task + LABELS_SUFFIX: labels for task, labels in pop_tasks(kwargs).items()}
+            if "tasks" in kwargs:  # The stock method would set it afterwards, unchecked and unsorted.
+                config_dict = config_dict | {"tasks": kwargs.pop("tasks")}
+                pop_tasks(config_dict)
             return super().from_dict(config_dict | renamed, **kwargs)
         except (StrictDataclassError, InputError) as error:
             raise InputError.at(kwargs.get("name_or_path", "config"), error) from error

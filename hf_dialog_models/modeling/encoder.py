@@ -11,6 +11,7 @@ from torch.utils.checkpoint import checkpoint
 from transformers import AutoModel, PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
+from ..core.errors import InputError
 from ..kernels.backends import without_cudnn_attention
 from ..tokenization.batching import length_groups
 from .bilstm import BiLstmEncoder
@@ -45,6 +46,8 @@ class TurnEncoder(nn.Module):
 
             rank, modules = self.config.lora_rank, text_model.named_modules()
             adapted = [name for name, module in modules if isinstance(module, LINEAR) and self._above_frozen(name)]
+            if not adapted:
+                raise InputError("lora_rank finds no linear layer to adapt in this encoder, above frozen_layers")
             self.text_model = get_peft_model(text_model, LoraConfig(r=rank, lora_alpha=rank, target_modules=adapted))
         self.freeze()
         self.train(self.training)
@@ -88,8 +91,8 @@ class TurnEncoder(nn.Module):
         return encode_turn_tokens(self.encode_group, input_ids, attention_mask, self.config.token_window)
 
     def encode_group(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        with without_cudnn_attention():
-            states = self.text_model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        with without_cudnn_attention(input_ids.device):
+            states = self.text_model(input_ids=input_ids, attention_mask=attention_mask)[0]
         if self.salience is not None:
             return attentive_pool(states, self.salience(states), attention_mask)
         return (max_pool if isinstance(self.text_model, BiLstmEncoder) else mean_pool)(states, attention_mask)

@@ -1,5 +1,6 @@
 """The heterogeneous graph transformer layer (MIRER, Eq. 5-11 and 18)."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -20,6 +21,18 @@ class TypedGraph(NamedTuple):
     row_nodes: Tensor  # (rows,): the reverse; padding points at node 0
     relations: Tensor  # (target types, source types, links)
     neighbours: Tiles | Edges
+
+
+class LongGraph(NamedTuple):
+    """A graph too large to hold, built a stretch of turns at a time. No edge is longer than `window` turns."""
+
+    build: Callable[[slice], TypedGraph]
+    turns: int  # of the longest dialogue
+    stretch: int
+    window: int
+
+
+Graph = TypedGraph | LongGraph
 
 
 class HgtLayer(nn.Module):
@@ -43,8 +56,10 @@ class HgtLayer(nn.Module):
         if self.gate is not None:
             nn.init.zeros_(self.gate)
 
-    def forward(self, states: Tensor, graph: TypedGraph) -> Tensor:
+    def forward(self, states: Tensor, graph: Graph) -> Tensor:
         """states and result: (dialogues, turns, ..., size), a row a node. Rows of padding come back meaningless."""
+        if isinstance(graph, LongGraph):
+            return self._by_stretch(states, graph)
         types, slots = graph.node_rows.shape
         nodes = states.flatten(0, -2).index_select(0, graph.node_rows.flatten()).view(types, slots, -1)
 
@@ -62,6 +77,15 @@ class HgtLayer(nn.Module):
             update = self.gate.sigmoid()[:, None, None] * (update - nodes)  # Eq. 11
         nodes = nodes + update  # Without the gate, Eq. 18
         return nodes.flatten(0, 1).index_select(0, graph.row_nodes).view(states.shape)
+
+    def _by_stretch(self, states: Tensor, graph: LongGraph) -> Tensor:
+        """Each stretch is read with a window on either side, so the result is the whole graph's."""
+        result = states.clone()
+        for start in range(0, graph.turns, graph.stretch):
+            end = start + graph.stretch
+            seen = slice(max(0, start - graph.window), end + graph.window)
+            result[:, start:end] = self(states[:, seen], graph.build(seen))[:, start - seen.start : end - seen.start]
+        return result
 
 
 def relation_copies(vectors: Tensor, matrices: Tensor, relations: Tensor) -> Tensor:

@@ -1,9 +1,9 @@
 """What a model has once for each task: a module, an output, a loss."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 import torch
 from torch import Tensor, nn
@@ -19,7 +19,7 @@ class PerTask(nn.Module):
         super().__init__()
         self.child_names = {}
         for task, module in modules.items():
-            name = re.sub(r"[.%]", lambda match: f"%{ord(match[0]):x}", task)
+            name = quote(task).replace(".", "%2e")  # Loading reads a weight's name as a path, and as a pattern.
             self.child_names[task] = f"{name}%" if hasattr(self, name) else name
             self.add_module(self.child_names[task], module)
 
@@ -38,6 +38,14 @@ class DialogueOutput(ModelOutput):
     """`loss` if there were labels, then `NAME_logits` for each answer: (dialogues, turns, classes)."""
 
     loss: Tensor | None = None
+
+    def __getitem__(self, key: Any) -> Any:
+        if key == "logits":
+            raise KeyError(
+                "there are no plain 'logits', only NAME_logits for each task, "
+                "so Trainer's label_smoothing_factor cannot be used"
+            )
+        return super().__getitem__(key)
 
     def __reduce__(self) -> Any:
         return type(self), (dict(self),)

@@ -62,6 +62,7 @@ def predict_logits(
         outputs = model(**{key: value.to(model.device) for key, value in batch.items()})
         real = batch["speaker_ids"] >= 0
         places = (starts[group].unsqueeze(1) + torch.arange(width))[real]
-        for task in logits:
-            logits[task][places] = outputs[f"{task}_logits"].float().cpu()[real]
+        in_order = outputs.values() if isinstance(outputs, Mapping) else outputs  # A config may ask for tuples.
+        for whole, part in zip(logits.values(), in_order, strict=False):
+            whole[places] = part.float().cpu()[real]
     return logits

@@ -14,7 +14,7 @@ _SPACE_BEFORE_CLOSING = re.compile(r" (?=[.,!?;:%)]+(?: |$))")
 # Composing accents and matching emoji take quadratic time on runs far longer than any script or emoji has.
 _EXCESS_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 _EMOJI = regex.compile(
-    r"[#*0-9]\u20e3|\p{RI}{2}"
+    r"[#*0-9]\u20e3|\p{RI}{2,32}\u200d?"
     r"|[\p{ExtPict}\p{EMod}](?:\u200d\p{ExtPict}|[\p{EMod}\U000e0020-\U000e007f]){0,16}\u200d?"
 )
 
@@ -27,7 +27,9 @@ def plain_typography(text: str) -> str:
 
 def name_emoji(text: str) -> str:
     """Most vocabularies lack them."""
-    return text if text.isascii() else _EMOJI.sub(lambda match: _named(match[0]), text)
+    if text.isascii():
+        return text
+    return _EMOJI.sub(lambda match: _named(match[0]), text.replace("\ufe0f", "")).replace("\ufe0e", "")
 
 
 def english_spacing(text: str) -> str:

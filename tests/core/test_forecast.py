@@ -3,9 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_dialog_models import InputError, forecast_targets
-from hf_dialog_models.core.forecast import resolve_addressees
+from hf_dialog_models.core.forecast import resolve_addressees, with_forecast_targets
+from hf_dialog_models.core.records import from_records
 
-DIALOGUE = {"speakers": list("ABBCA"), "emotions": ["e0", "e1", "e2", "e3", "e4"]}
+DIALOGUE = {"utterances": [""] * 5, "speakers": list("ABBCA"), "emotions": ["e0", "e1", "e2", "e3", "e4"]}
 
 
 @pytest.mark.parametrize(
@@ -21,8 +22,14 @@ def test_each_rule_puts_its_samples_on_the_turn_before(rule, expected):
     assert forecast_targets(DIALOGUE, rule) == {"addressees": [*"BBCA", None], "next_emotions": expected}
 
 
+def test_no_target_comes_from_the_next_conversation():
+    table = from_records([{"utterances": ["", ""], "moods": [f"{name}0", f"{name}1"]} for name in "ab"], ["mood"])
+    for rule in ("replies", "last_turn"):
+        assert with_forecast_targets(table, rule)["label:next_mood"].to_pylist() == ["a1", None, "b1", None]
+
+
 def test_one_turn_has_nothing_to_forecast():
-    assert forecast_targets({"speakers": ["A"], "emotions": ["joy"]}, "last_turn")["next_emotions"] == [None]
+    assert forecast_targets({"utterances": [""], "emotions": ["joy"]}, "last_turn")["next_emotions"] == [None]
 
 
 def test_an_unknown_rule_lists_the_known_ones():

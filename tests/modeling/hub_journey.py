@@ -16,7 +16,7 @@ DIALOGUE = {"utterances": ["is it awful ?", "it is lovely", "so"], "speakers": [
 
 def logits(model, processor):
     outputs = model(**processor(DIALOGUE, return_tensors="pt"))
-    return [outputs[f"{task}_logits"].tolist() for task in model.config.tasks]
+    return [outputs[f"{task}_logits"].tolist() for task in model.config.predicted]
 
 
 def load(name, order=(AutoModel, AutoProcessor)):

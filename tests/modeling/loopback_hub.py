@@ -25,8 +25,11 @@ def hub_handler(repositories):
                 plain = {"uploadMode": "regular", "shouldIgnore": False}
                 self.reply({"files": [file | plain for file in json.loads(body)["files"]]})
             elif match := re.fullmatch("/api/models/(.+)/commit/main", path):
-                files = [line["value"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"]
-                repositories[match[1]] |= {file["path"]: base64.b64decode(file["content"]) for file in files}
+                for line in map(json.loads, body.splitlines()):
+                    if line["key"] == "file":
+                        repositories[match[1]][line["value"]["path"]] = base64.b64decode(line["value"]["content"])
+                    elif line["key"] == "deletedFile":
+                        del repositories[match[1]][line["value"]["path"]]
                 self.reply({"commitUrl": f"{address}/{match[1]}/commit/{COMMIT}", "commitOid": COMMIT})
             else:
                 self.reply({}, 200 if path == "/api/validate-yaml" else 404)

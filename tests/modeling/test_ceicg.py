@@ -11,7 +11,7 @@ from torch_geometric.nn import GCNConv
 from hf_dialog_models import InputError
 from hf_dialog_models.modeling.ceicg import graph
 from hf_dialog_models.modeling.ceicg.modeling import addressee_history
-from tests.modeling.tiny import BOTH_PATHS, SIZE, batch_for, ceicg, collate, dialogues_for, untrained_weights
+from tests.modeling.tiny import BOTH_PATHS, ODD_TASKS, SIZE, batch_for, ceicg, collate, dialogues_for, untrained_weights
 
 EVERYTHING = {"knowledge": BOTH_PATHS, "use_addressee": True, "own_emotion_weight": 0.5}
 VARIANTS = {
@@ -22,6 +22,7 @@ VARIANTS = {
     "no generation": {"knowledge": {"query": {}}},
     "neither graph nor knowledge": {"use_graph": False},
     "both additions": EVERYTHING,
+    "four tasks": EVERYTHING | {"tasks": ODD_TASKS | {"emotion": list("xyz")}},
     "windowed": EVERYTHING | {"window": 2},
 }
 EACH_VARIANT = pytest.mark.parametrize("options", VARIANTS.values(), ids=list(VARIANTS))
@@ -131,27 +132,27 @@ def test_each_ablation_combines_states_and_knowledge_as_table_6_says(variant, te
 @pytest.mark.parametrize(
     ("window", "latest", "mean"), [(64, [0, 1, 0, 4, 2], [0, 1, 0, 2.5, 2]), (2, [0, 1, 0, 4, 0], [0, 1, 0, 4, 0])]
 )
-def test_addressee_history_is_their_latest_and_their_mean_state(window, latest, mean):
+@pytest.mark.parametrize("at_once", [2, 512])
+def test_addressee_history_is_their_latest_and_their_mean_state(window, latest, mean, at_once, monkeypatch):
+    monkeypatch.setattr(graph, "PREFIXES_AT_ONCE", at_once)
     states = torch.tensor([1.0, 2.0, 4.0, 8.0, 16.0]).view(1, 5, 1)
     history = addressee_history(states, torch.tensor([[0, 1, 0, 2, 0]]), torch.tensor([[-1, 0, 2, 0, 1]]), window)
-    assert [part.flatten().tolist() for part in history] == [latest, mean]
+    assert history[0].T.tolist() == [latest, mean]
 
 
 @pytest.mark.parametrize("weight", [0, 0.5])
 def test_the_loss_is_cross_entropy_and_a_share_of_it_on_the_own_emotion(weight):
     model = ceicg(own_emotion_weight=weight)
     batch = batch_for(model)
-    labels = batch["labels"]
-    labels[0, 1, 0] = labels[0, 2, 1] = -100
-    if not weight:
-        labels[..., 1] = -100
+    labels, own = batch["labels"][..., 0], batch["own_class_ids"][..., 0, 0]
+    labels[0, 1] = labels[0, 3] = own[0, 2] = -100
     outputs = model(**batch)
-    expected = cross_entropy(outputs.next_emotion_logits.mT, labels[..., 0], reduction="sum")
+    expected = cross_entropy(outputs.next_emotion_logits.mT, labels, reduction="sum")
     if weight:
         states = model.model(
             batch["input_ids"], batch["attention_mask"], speaker_ids=batch["speaker_ids"]
-        ).hidden_states[0]
-        expected += weight * cross_entropy(model.decoders["emotion"](states).mT, labels[..., 1], reduction="sum")
+        ).hidden_states[1]
+        expected += weight * cross_entropy(model.decoders["emotion"](states).mT, own, reduction="sum")
     assert_close(outputs.loss, expected / (labels != -100).sum())
 
 

@@ -2,10 +2,19 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from hf_dialog_models import InputError
+from hf_dialog_models import InputError, MirerConfig
 from hf_dialog_models.modeling import encoder as encoder_module
-from hf_dialog_models.modeling.encoder import TurnNorm
-from tests.modeling.tiny import ENCODERS, batch_for, ceicg, dialogues_for, mirer, untrained_weights
+from hf_dialog_models.modeling.encoder import TurnEncoder, TurnNorm
+from tests.modeling.tiny import (
+    ENCODERS,
+    WORDS,
+    batch_for,
+    ceicg,
+    dialogues_for,
+    encoder_config,
+    mirer,
+    untrained_weights,
+)
 
 EACH_ENCODER = pytest.mark.parametrize("name", ENCODERS)
 TRANSFORMERS = [name for name in ENCODERS if name != "dialogue-bilstm"]
@@ -93,3 +102,34 @@ def test_merging_a_trained_adapter_leaves_outputs_equal(name):
     assert_close(model(**batch).act_logits, adapted)
     assert model.config.lora_rank == 0
     assert model.state_dict().keys() == mirer(name).state_dict().keys()
+
+
+@pytest.mark.parametrize("lora_rank", [0, 2])
+def test_frozen_layers_are_the_input_table_and_the_lowest(lora_rank):
+    config = MirerConfig(encoder_config=encoder_config("bert"), frozen_layers=2, lora_rank=lora_rank)
+    config.encoder_config.num_hidden_layers = 3
+    trained = {name for name, weight in TurnEncoder(config).named_parameters() if weight.requires_grad}
+    assert trained and all(".layer.2." in name and ("lora_" in name) == bool(lora_rank) for name in trained)
+
+
+def test_an_adapter_with_no_layer_left_is_refused():
+    with pytest.raises(InputError, match="no linear layer to adapt"):
+        mirer("bert", frozen_layers=1, lora_rank=2)
+
+
+def test_late_groups_keep_no_activations_and_give_the_same_gradients(monkeypatch):
+    monkeypatch.setattr(encoder_module, "CPU_GROUP_TOKENS", 16)
+    encoder = mirer("bert").turn_encoder.train()
+
+    def step(turns, kept_groups):
+        monkeypatch.setattr(encoder_module, "KEPT_GROUPS", kept_groups)
+        torch.manual_seed(0)  # The same dropout.
+        ids, kept = torch.randint(WORDS, (turns, 8)), []
+        with torch.autograd.graph.saved_tensors_hooks(lambda saved: kept.append(saved) or saved, lambda saved: saved):
+            vectors = encoder(ids, torch.ones_like(ids))
+        activations = sum(saved.numel() for saved in kept if saved.is_floating_point())
+        return activations, torch.autograd.grad(vectors[:, 0].sum(), [*encoder.parameters()])
+
+    (few, _), (bounded, gradients), (everything, expected) = step(4, 2), step(20, 2), step(20, 100)
+    assert few == bounded < everything / 4
+    assert_close(gradients, expected)

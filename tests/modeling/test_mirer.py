@@ -6,9 +6,10 @@ from torch.nn.functional import conv1d, pad
 from torch.testing import assert_close
 
 from hf_dialog_models import InputError
+from hf_dialog_models.modeling.mirer import modeling
 from hf_dialog_models.modeling.mirer.understanding import hlu
 from tests.kernels import reference
-from tests.modeling.tiny import batch_for, collate, dialogue, dialogues_for, mirer, untrained_weights
+from tests.modeling.tiny import ODD_TASKS, batch_for, collate, dialogue, dialogues_for, mirer, untrained_weights
 
 # Each configuration, and the weights that it must lack.
 VARIANTS = {
@@ -21,6 +22,7 @@ VARIANTS = {
     "linear head": ({"linear_head": True}, "understanding"),
     "acts only": ({"emotion_labels": None}, "emotion"),
     "emotions only": ({"act_labels": None}, ".act"),
+    "three tasks": ({"tasks": ODD_TASKS, "use_shortcut": True}, None),
     "shortcut": ({"use_shortcut": True, "reasoning_steps": 2}, None),
     "windowed": ({"window": 2}, None),
     "scatter": ({"hgt_kernel": "scatter"}, None),
@@ -115,6 +117,25 @@ def test_padding_changes_neither_logits_nor_gradients(lengths, extra, window):
     assert_close(*(torch.autograd.grad(loss, list(model.parameters())) for loss in losses), atol=1e-6, rtol=1e-5)
 
 
+@pytest.mark.parametrize("kernel", ["fused", "scatter"])
+@pytest.mark.parametrize(("stretch", "window"), [(4, 2), (3, 5), (7, 1)])
+def test_a_long_dialogue_read_in_stretches_equals_it_read_whole(kernel, stretch, window, monkeypatch):
+    model = mirer(tasks=ODD_TASKS, window=window, hgt_kernel=kernel).double()
+    batch = collate(dialogues_for(model, [22, 3, 12, 40]))
+    batch = {key: value[:3] for key, value in batch.items()}  # So that whole stretches are padding.
+
+    def results():
+        outputs = model(**batch)
+        return outputs.type_logits[batch["speaker_ids"] >= 0], torch.autograd.grad(outputs.loss, [*model.parameters()])
+
+    whole = results()
+    monkeypatch.setattr(modeling, "TURNS_A_STRETCH", stretch)
+    widths = []
+    model.reasoning.hgt.qkv.register_forward_pre_hook(lambda _, inputs: widths.append(inputs[0].shape[1]))
+    assert_close(results(), whole)
+    assert max(widths) <= 3 * (stretch + 2 * window)
+
+
 def test_how_speakers_are_numbered_does_not_matter():
     model, row = mirer(), dialogue(9, speakers=5)
     renumbered = row | {"speaker_ids": [7 - speaker for speaker in row["speaker_ids"]]}
@@ -148,7 +169,7 @@ def test_a_batch_with_no_labels_teaches_nothing():
 def test_a_task_without_labels_is_not_predicted():
     model = mirer(act_labels=None)
     assert list(model(**batch_for(model))) == ["loss", "emotion_logits", "emotion_step_logits"]
-    with pytest.raises(InputError, match="act_labels, emotion_labels or both"):
+    with pytest.raises(InputError, match="needs `tasks`"):
         mirer(act_labels=None, emotion_labels=[])
 
 

@@ -10,7 +10,7 @@ from torch.testing import assert_close
 from transformers import AutoConfig, AutoModel
 
 from hf_dialog_models import CeicgConfig, InputError, MirerConfig, MirerForJointDialogueClassification
-from tests.modeling.tiny import BOTH_PATHS, ENCODERS, batch_for, ceicg, encoder_config, mirer
+from tests.modeling.tiny import BOTH_PATHS, ENCODERS, ODD_TASKS, batch_for, ceicg, encoder_config, mirer
 
 
 @pytest.fixture
@@ -33,6 +33,8 @@ def trained(model):
     + [
         (mirer, {"encoder": "bert", "lora_rank": 2}),
         (mirer, {"freeze_word_vectors": True}),
+        (mirer, {"encoder": "bert", "token_window": 4, "frozen_layers": 1, "tasks": ODD_TASKS}),
+        (ceicg, {"tasks": ODD_TASKS, "own_emotion_weight": 1}),
         (ceicg, {"encoder": "roberta", "freeze_encoder": True, "knowledge": BOTH_PATHS, "use_addressee": True}),
     ],
 )
@@ -88,7 +90,7 @@ def test_a_config_reloads_with_its_encoder_and_with_whole_numbers_for_rates(tmp_
     loaded = AutoConfig.from_pretrained(tmp_path)
     assert {key: getattr(loaded, key) for key in options} == options
     assert (loaded.encoder_config.model_type, loaded.encoder_config.hidden_size) == ("xlnet", 12)
-    assert (loaded.tasks, loaded.format_version) == ({"act": ["a"]}, 1)
+    assert (loaded.tasks, loaded.format_version) == ({"act": ["a"]}, 3)
 
 
 @pytest.mark.parametrize(
@@ -100,6 +102,9 @@ def test_a_config_reloads_with_its_encoder_and_with_whole_numbers_for_rates(tmp_
         (MirerConfig, {"use_cnn": "no"}),
         (MirerConfig, {"reasoning_steps": -1}),
         (MirerConfig, {"lora_rank": 2, "freeze_encoder": True}),
+        (MirerConfig, {"frozen_layers": -1}),
+        (MirerConfig, {"token_window": 3}),
+        (MirerConfig, {"token_window": 513, "encoder_config": encoder_config("bert")}),
         (CeicgConfig, {"hidden_size": 7}),
         (CeicgConfig, {"edge_threshold": -0.1}),
     ],
@@ -107,11 +112,6 @@ def test_a_config_reloads_with_its_encoder_and_with_whole_numbers_for_rates(tmp_
 def test_a_bad_setting_is_named(config_class, options):
     with pytest.raises((InputError, StrictDataclassError), match=next(iter(options))):
         config_class(**options)
-
-
-def test_a_shortcut_is_saved_in_a_format_that_readers_without_it_refuse(tmp_path):
-    MirerConfig(use_shortcut=True).save_pretrained(tmp_path)
-    assert json.loads((tmp_path / "config.json").read_bytes())["format_version"] == 2
 
 
 def test_a_shortcut_saved_as_format_1_opens_whole(tmp_path):

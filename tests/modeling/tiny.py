@@ -22,6 +22,7 @@ ENCODERS = {
     "xlnet": {"d_model": 12, "n_layer": 1, "n_head": 2, "d_inner": 16},
     "distilbert": {"dim": 12, "n_layers": 1, "n_heads": 2, "hidden_dim": 16},
 }
+ODD_TASKS = {"type": list("abc"), "v1.2": list("defg"), "is it (urgent)?": list("hij")}
 BOTH_PATHS = {"query": {}, "generation": {}}
 collate = DialogueCollator(pad_token_id=0)
 
@@ -32,20 +33,19 @@ def encoder_config(name="dialogue-bilstm"):
 
 def mirer(encoder="dialogue-bilstm", **settings):
     torch.manual_seed(0)
-    defaults = {"act_labels": list("abcd"), "emotion_labels": list("xyz"), "num_heads": 2, "reasoning_steps": 2}
+    defaults = {"tasks": {"act": list("abcd"), "emotion": list("xyz")}, "num_heads": 2, "reasoning_steps": 2}
     config = MirerConfig(encoder_config=encoder_config(encoder), hidden_size=SIZE, **defaults | settings)
     return MirerForJointDialogueClassification(config).eval()
 
 
 def ceicg(encoder="dialogue-bilstm", **settings):
     torch.manual_seed(0)
-    config = CeicgConfig(
-        encoder_config=encoder_config(encoder), hidden_size=SIZE, emotion_labels=list("xyz"), **settings
-    )
+    defaults = {"tasks": {"emotion": list("xyz")}}
+    config = CeicgConfig(encoder_config=encoder_config(encoder), hidden_size=SIZE, **defaults | settings)
     return CeicgForEmotionInference(config).eval()
 
 
-def dialogue(turns, seed=0, speakers=3, forecast=False, knowledge_texts=0):
+def dialogue(turns, seed=0, speakers=3, forecast=False, knowledge_texts=0, tasks=2):
     """What the processor would make of a random dialogue."""
     generator = torch.Generator().manual_seed(100 * seed + turns)
 
@@ -55,9 +55,11 @@ def dialogue(turns, seed=0, speakers=3, forecast=False, knowledge_texts=0):
     def texts(count):
         return [draw(6, WORDS, length) for length in draw(1, 7, count)]
 
-    row = {"input_ids": texts(turns), "speaker_ids": draw(0, speakers, turns), "labels": draw(0, CLASSES, turns, 2)}
+    row = {"input_ids": texts(turns), "speaker_ids": draw(0, speakers, turns)}
+    row["labels"] = draw(0, CLASSES, turns, tasks)
     if forecast:
         row["addressee_ids"] = draw(-1, speakers, turns)
+        row["own_class_ids"] = draw(0, CLASSES, turns, tasks, 1)
     if knowledge_texts:
         row["knowledge_ids"] = [texts(knowledge_texts) for _ in range(turns)]
     return row
@@ -66,7 +68,7 @@ def dialogue(turns, seed=0, speakers=3, forecast=False, knowledge_texts=0):
 def dialogues_for(model, lengths=(7, 1, 4), seed=0):
     config = model.config
     extras = {"forecast": True, "knowledge_texts": config.knowledge_texts} if isinstance(config, CeicgConfig) else {}
-    return [dialogue(turns, seed, **extras) for turns in lengths]
+    return [dialogue(turns, seed, tasks=len(config.tasks), **extras) for turns in lengths]
 
 
 def batch_for(model):

@@ -32,9 +32,10 @@ def test_two_turns_are_not_a_sentence_pair_and_need_no_labels():
     assert sorted(batch) == ["attention_mask", "input_ids", "speaker_ids"]
 
 
-def test_a_forecasts_labels_are_the_replys_emotion_and_the_turns_own():
-    row = make_processor(forecast=True)(DIALOGUE)
-    assert row["labels"] == [[2, 1], [-100, 2], [-100, 0]]
+def test_a_forecasts_labels_are_the_replys_with_the_turns_own_apart():
+    row = make_processor(forecast=True, act_labels=None)(DIALOGUE)
+    assert row["labels"] == [[2], [-100], [-100]]
+    assert row["own_class_ids"] == [[[1]], [[2]], [[0]]]
     assert row["addressee_ids"] == [1, 1, 0]
 
 
@@ -96,8 +97,32 @@ def test_aliases_name_known_labels():
     assert processor({"utterances": ["so"], "emotions": ["happiness"]})["labels"] == [[-100, 1]]
 
 
+def test_a_partial_label_allows_each_of_its_parts():
+    row = make_processor(label_aliases={"glad": "joy"})({"utterances": ["so"] * 2, "emotions": ["Neutral | glad", "|"]})
+    assert row["class_ids"] == [[[-100], [1, 2]], [[-100], [-100]]]
+    assert row["labels"] == [[-100, 1], [-100, -100]]
+
+
+def test_a_class_of_an_older_model_may_hold_a_bar():
+    assert make_processor(act_labels=["a", "b", "a|b"])({"utterances": ["so"], "acts": ["a|b"]})["labels"] == [
+        [2, -100]
+    ]
+
+
+def test_tasks_take_any_name_and_stand_in_name_order():
+    processor = DialogueProcessor(tiny_tokenizer(), {"v1.2": ["a", "b"], "type": ["c", "d"]}, mood_labels=["e", "f"])
+    assert processor({"utterances": ["so"], "v1.2s": ["b"], "types": ["c"]})["labels"] == [[-100, 0, 1]]
+    assert processor.type_labels == ["c", "d"]
+
+
+def test_no_max_length_keeps_every_token():
+    row = make_processor(max_length=None)({"utterances": ["so " * 100]})
+    assert (len(row["input_ids"][0]), row["truncated"]) == (102, [False])
+
+
 def test_settings_survive_saving(tmp_path):
     settings = {"forecast": True, "max_length": 9, "label_aliases": {"glad": "joy"}, "emotion_labels": ["joy"]}
+    settings |= {"text_rules": []}
     make_processor(**settings).save_pretrained(tmp_path)
     loaded = AutoProcessor.from_pretrained(tmp_path, trust_remote_code=False)
     assert {key: getattr(loaded, key) for key in settings} == settings
@@ -108,6 +133,7 @@ def test_settings_survive_saving(tmp_path):
     [
         (["it is"], "expected a mapping with 'utterances'"),
         (DIALOGUE | {"emotions": ["joy", "glee", None]}, "dialogue tea, turn 1: unknown label 'glee'.*anger, joy"),
+        (DIALOGUE | {"emotions": ["joy|glee", None, None]}, "dialogue tea, turn 0: unknown label 'glee'"),
         ({"utterances": [["so"], []]}, "dialogue 1: the dialogue has no turns"),
         ({"utterances": [["so"], ["so"]], "speakers": [["A"]]}, "2 dialogues, but 1 entries in 'speakers'"),
     ],

@@ -1,1 +1,1 @@
-"""CEICG: the next speaker's emotion."""
+"""CEICG: a forecast of the next turn's labels."""

@@ -1,8 +1,10 @@
 """The growing dialogue graph and its two GCN layers (CEICG, 3.3), for every prefix at once."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch.nn.functional import normalize, pad
 
 PREFIXES_AT_ONCE = 512
 
@@ -24,9 +26,7 @@ class PrefixGcn(nn.Module):
         # The first layer's weights commute with the sum over neighbours, so they apply once a node, not a prefix.
         turns = states @ self.first.weight.T
         facts = None if knowledge is None else knowledge @ self.first.weight.T
-        parts = [members] if torch.jit.is_tracing() else members.split(PREFIXES_AT_ONCE)  # A trace fixes their number.
-        last_nodes = [self._last_nodes(directions, turns, facts, some) for some in parts]
-        return self.second(torch.cat(last_nodes, dim=1)).relu()
+        return self.second(by_prefixes(lambda some: self._last_nodes(directions, turns, facts, some), members)).relu()
 
     def _last_nodes(self, directions: Tensor, turns: Tensor, facts: Tensor | None, members: Tensor) -> Tensor:
         """What the second layer gathers at each prefix's last turn: (dialogues, prefixes, size)."""
@@ -64,6 +64,18 @@ def recent_turns(turns: int, window: int, device: torch.device) -> Tensor:
     """(turns, members): row t counts up to t, and is negative before the dialogue's start."""
     place = torch.arange(turns, device=device)
     return place.unsqueeze(1) - place[: window + 1].flip(0)
+
+
+def by_prefixes(compute: Callable[[Tensor], Tensor], members: Tensor) -> Tensor:
+    """`compute(members)`, (dialogues, prefixes, size), a few prefixes at a time so that memory stays bounded."""
+    if torch.jit.is_tracing() or len(members) <= PREFIXES_AT_ONCE:  # A trace would fix the number of parts.
+        return compute(members)
+    first, *others = members.split(PREFIXES_AT_ONCE)
+    # Filled in place: parts kept for `cat` would lie between the large temporaries, and splinter the heap.
+    result = pad(compute(first), (0, 0, 0, len(members) - len(first)))
+    for number, some in enumerate(others, start=1):
+        result[:, number * PREFIXES_AT_ONCE :][:, : len(some)] = compute(some)
+    return result
 
 
 def gather_turns(per_turn: Tensor, members: Tensor) -> Tensor:

@@ -13,7 +13,7 @@ from ..encoder import TurnEncoder, TurnNorm, mean_pool
 from ..per_task import DialogueOutput, PerTask, gold_log_probabilities, per_label
 from ..recurrent import Lstm
 from .configuration import CeicgConfig
-from .graph import PrefixGcn, gather_turns, recent_turns
+from .graph import PrefixGcn, by_prefixes, gather_turns, recent_turns
 from .knowledge import KnowledgeFusion
 
 
@@ -44,6 +44,7 @@ class CeicgModel(DialoguePreTrainedModel):
         speaker_ids: Tensor,
         turn_vectors: Tensor | None = None,
         knowledge_ids: Tensor | None = None,
+        output_hidden_states: bool = True,
     ) -> BaseModelOutput:
         """
         input_ids, attention_mask: (dialogues, turns, tokens); or turn_vectors: (dialogues, turns, encoder size).
@@ -65,7 +66,9 @@ class CeicgModel(DialoguePreTrainedModel):
             nodes = self.gcn(states, knowledge)
         else:
             nodes = states if knowledge is None else states + knowledge
-        return BaseModelOutput(last_hidden_state=nodes, hidden_states=(vectors, states, nodes))
+        return BaseModelOutput(
+            last_hidden_state=nodes, hidden_states=(vectors, states, nodes) if output_hidden_states else None
+        )
 
 
 class CeicgForEmotionInference(DialoguePreTrainedModel):
@@ -121,7 +124,7 @@ class CeicgForEmotionInference(DialoguePreTrainedModel):
             if addressee_ids is None:
                 raise InputError("this model needs addressee_ids, which its processor makes")
             nodes = torch.cat(
-                [nodes, states, *addressee_history(states, speaker_ids, addressee_ids, self.config.window)], -1
+                [nodes, states, addressee_history(states, speaker_ids, addressee_ids, self.config.window)], -1
             )
         summary = self.classifier(nodes)
         logits = {task: self.decoders[task](summary) for task in self.config.predicted}
@@ -142,11 +145,14 @@ def _summed_gold(logits: Iterable[Tensor], class_ids: Tensor) -> Tensor:
     return torch.stack([gold_log_probabilities(one_task, allowed) for one_task, allowed in pairs]).sum()
 
 
-def addressee_history(states: Tensor, speaker_ids: Tensor, addressee_ids: Tensor, window: int) -> list[Tensor]:
-    """The state at the addressee's latest turn so far, and the mean over their turns; zeros if they have not spoken."""
-    members = recent_turns(states.shape[1], window, states.device)
-    speakers = gather_turns(speaker_ids.unsqueeze(-1), members).squeeze(-1)
-    theirs = (speakers == addressee_ids.unsqueeze(-1)) & (members >= 0)
-    latest = theirs & (theirs.long().cumsum(-1) == theirs.sum(-1, keepdim=True))
-    recent = gather_turns(states, members)
-    return [mean_pool(recent, latest), mean_pool(recent, theirs)]
+def addressee_history(states: Tensor, speaker_ids: Tensor, addressee_ids: Tensor, window: int) -> Tensor:
+    """The state at the addressee's latest turn so far, then the mean over their turns; zeros before they speak."""
+
+    def history(members: Tensor) -> Tensor:
+        speakers = gather_turns(speaker_ids.unsqueeze(-1), members).squeeze(-1)
+        theirs = (speakers == addressee_ids.index_select(1, members[:, -1]).unsqueeze(-1)) & (members >= 0)
+        latest = theirs & (theirs.long().cumsum(-1) == theirs.sum(-1, keepdim=True))
+        recent = gather_turns(states, members)
+        return torch.cat([mean_pool(recent, latest), mean_pool(recent, theirs)], dim=-1)
+
+    return by_prefixes(history, recent_turns(states.shape[1], window, states.device))

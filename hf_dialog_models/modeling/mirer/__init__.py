@@ -1,1 +1,1 @@
-"""MIRER: each turn's dialogue act and emotion."""
+"""MIRER: each turn's labels, for several tasks at once."""

@@ -12,6 +12,7 @@ from ..hgt import TypedGraph
 
 Kernel = Literal["auto", "fused", "scatter"]
 
+ALL = slice(None)
 SPEAKER_RELATIONS = 8
 TASK_LINKS = 3
 # The kernels tie where tiles have this many cells an edge: on a CPU, at 12 to 50 with the graph and the shape.
@@ -27,14 +28,15 @@ class Blocks(NamedTuple):
     visible: Tensor  # (blocks, rows, columns): the source is a real turn of the same dialogue, within the window
 
 
-def speaker_graph(speaker_ids: Tensor, window: int, kernel: Kernel = "auto") -> TypedGraph:
-    """Table 1, for any number of speakers. speaker_ids: (dialogues, turns), negative for padding.
+def speaker_graph(speaker_ids: Tensor, window: int, kernel: Kernel = "auto", turns: slice = ALL) -> TypedGraph:
+    """Table 1, for any number of speakers, among `turns`. speaker_ids: (dialogues, turns), negative for padding.
 
     A node's type says whether its speaker opened the dialogue (0) or not (1).
     Relation = 4 * target's type + 2 * same speaker + source is earlier.
     """
+    openers, speaker_ids = speaker_ids[:, :1], speaker_ids[:, turns]
     blocks = _blocks(speaker_ids >= 0, window)
-    speakers, types = speaker_ids.flatten(), (speaker_ids != speaker_ids[:, :1]).flatten().long()
+    speakers, types = speaker_ids.flatten(), (speaker_ids != openers).flatten().long()
     targets, sources = blocks.targets.unsqueeze(2), blocks.sources.unsqueeze(1)
     # Equal types mean the same speaker, unless a third one takes part: only then are two more links needed.
     third_party = blocks.visible & (types[targets] == types[sources]) & (speakers[targets] != speakers[sources])
@@ -44,11 +46,12 @@ def speaker_graph(speaker_ids: Tensor, window: int, kernel: Kernel = "auto") -> 
     return _typed_graph(blocks, types.unsqueeze(1), links, relations, kernel)
 
 
-def task_graph(turn_mask: Tensor, tasks: int, window: int, kernel: Kernel = "auto") -> TypedGraph:
-    """Table 2: a node for each turn and task. turn_mask: (dialogues, turns).
+def task_graph(turn_mask: Tensor, tasks: int, window: int, kernel: Kernel = "auto", turns: slice = ALL) -> TypedGraph:
+    """Table 2: a node for each of `turns` and each task. turn_mask: (dialogues, turns).
 
     Relation = 3 * (tasks * target's task + source's task) + (0, 1, 2 if the source is earlier, the same turn, later).
     """
+    turn_mask = turn_mask[:, turns]
     blocks = _blocks(turn_mask, window)
     types = torch.arange(tasks, device=turn_mask.device).expand(turn_mask.numel(), tasks)
     links = (blocks.sources.unsqueeze(1) - blocks.targets.unsqueeze(2)).sign() + 1

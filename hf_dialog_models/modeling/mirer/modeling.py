@@ -1,5 +1,8 @@
 """MIRER: multiple information-aware recurrent reasoning."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
+
 from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import can_return_tuple
@@ -8,12 +11,14 @@ from ...core.errors import InputError
 from ...tokenization.collator import NO_LABEL
 from ..base import DialoguePreTrainedModel
 from ..encoder import TurnEncoder, TurnNorm
-from ..hgt import TypedGraph
+from ..hgt import Graph, LongGraph, TypedGraph
 from ..per_task import DialogueOutput, PerTask, gold_log_probabilities, per_label
 from .configuration import MirerConfig
-from .graphs import Kernel, speaker_graph, task_graph
+from .graphs import ALL, Kernel, speaker_graph, task_graph
 from .reasoning import Reasoning
 from .understanding import Understanding
+
+TURNS_A_STRETCH = 2048
 
 
 class MirerModel(DialoguePreTrainedModel):
@@ -37,7 +42,8 @@ class MirerModel(DialoguePreTrainedModel):
         *,
         speaker_ids: Tensor,
         turn_vectors: Tensor | None = None,
-        graphs: dict[str, TypedGraph] | None = None,
+        graphs: Mapping[str, Graph] | None = None,
+        output_hidden_states: bool = True,
     ) -> BaseModelOutput:
         """
         input_ids, attention_mask: (dialogues, turns, tokens); or turn_vectors: (dialogues, turns, encoder size).
@@ -49,9 +55,11 @@ class MirerModel(DialoguePreTrainedModel):
             self.norm(self.read_turns(input_ids, attention_mask, turn_vectors, speaker_ids))
         )
         if self.understanding is not None:
-            graphs = build_graphs(self.config, speaker_ids) if graphs is None else graphs
+            graphs = bounded_graphs(self.config, speaker_ids) if graphs is None else graphs
             states = self.understanding(vectors, speaker_ids >= 0, graphs.get("speakers"))
-        return BaseModelOutput(last_hidden_state=states, hidden_states=(vectors, states))
+        return BaseModelOutput(
+            last_hidden_state=states, hidden_states=(vectors, states) if output_hidden_states else None
+        )
 
 
 class MirerForJointDialogueClassification(DialoguePreTrainedModel):
@@ -77,7 +85,7 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
         *,
         speaker_ids: Tensor,
         turn_vectors: Tensor | None = None,
-        graphs: dict[str, TypedGraph] | None = None,
+        graphs: Mapping[str, Graph] | None = None,
         labels: Tensor | None = None,
         class_ids: Tensor | None = None,
         task_key: Tensor | None = None,
@@ -89,7 +97,7 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
         class_ids: (dialogues, turns, tasks, allowed), every class that a partial label allows. task_key: (dialogues,).
         `NAME_step_logits` of the result holds the uncalibrated estimates 0..T on a first axis.
         """
-        graphs = build_graphs(self.config, speaker_ids) if graphs is None else graphs
+        graphs = bounded_graphs(self.config, speaker_ids) if graphs is None else graphs
         vectors, states = self.model(
             input_ids,
             attention_mask,
@@ -116,9 +124,7 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
     def untraceable_inputs(cls, config: MirerConfig, speaker_ids: Tensor) -> dict[str, dict[str, TypedGraph]]:
         return {"graphs": build_graphs(config, speaker_ids, "fused")}
 
-    def _estimate(
-        self, vectors: Tensor, states: Tensor, turn_mask: Tensor, graph: TypedGraph | None
-    ) -> dict[str, Tensor]:
+    def _estimate(self, vectors: Tensor, states: Tensor, turn_mask: Tensor, graph: Graph | None) -> dict[str, Tensor]:
         if self.reasoning is None:
             return {task: decode(states).unsqueeze(0) for task, decode in self.decoders.items()}
         return self.reasoning(vectors, states, turn_mask, graph, self.decoders)
@@ -126,12 +132,26 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
 
 def build_graphs(config: MirerConfig, speaker_ids: Tensor, kernel: Kernel | None = None) -> dict[str, TypedGraph]:
     """Those of the speaker graph and the dual-task graph that the config uses."""
-    graphs, kernel = {}, kernel or config.hgt_kernel
+    return {name: build(ALL) for name, build in _graph_builders(config, speaker_ids, kernel).items()}
+
+
+def bounded_graphs(config: MirerConfig, speaker_ids: Tensor) -> Mapping[str, Graph]:
+    """`build_graphs`, in a form whose memory does not grow with a dialogue's length."""
+    if speaker_ids.shape[1] <= TURNS_A_STRETCH:
+        return build_graphs(config, speaker_ids)
+    turns, builders = int((speaker_ids >= 0).sum(1).max()), _graph_builders(config, speaker_ids, None)
+    return {name: LongGraph(build, turns, TURNS_A_STRETCH, config.window) for name, build in builders.items()}
+
+
+def _graph_builders(
+    config: MirerConfig, speaker_ids: Tensor, kernel: Kernel | None
+) -> Mapping[str, Callable[[slice], TypedGraph]]:
+    builders, kernel = {}, kernel or config.hgt_kernel
     if config.use_speaker_graph and not config.linear_head:
-        graphs["speakers"] = speaker_graph(speaker_ids, config.window, kernel)
+        builders["speakers"] = partial(speaker_graph, speaker_ids, config.window, kernel)
     if config.use_task_graph and config.reasoning_steps and config.tasks and not config.linear_head:
-        graphs["tasks"] = task_graph(speaker_ids >= 0, len(config.tasks), config.window, kernel)
-    return graphs
+        builders["tasks"] = partial(task_graph, speaker_ids >= 0, len(config.tasks), config.window, kernel)
+    return builders
 
 
 def task_loss(step_logits: Tensor, class_ids: Tensor, hinge_weight: float) -> Tensor:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
-from ..hgt import HgtLayer, TypedGraph
+from ..hgt import Graph, HgtLayer
 from ..per_task import PerTask
 from ..recurrent import BiLstm
 from .configuration import MirerConfig
@@ -30,7 +30,7 @@ class Reasoning(nn.Module):
             self.hgt = HgtLayer(size, config.num_heads, len(tasks), relations, activation=True, gated=False)
 
     def forward(
-        self, vectors: Tensor, states: Tensor, turn_mask: Tensor, graph: TypedGraph | None, decoders: PerTask
+        self, vectors: Tensor, states: Tensor, turn_mask: Tensor, graph: Graph | None, decoders: PerTask
     ) -> dict[str, Tensor]:
         """Each task's logits at every step: (steps + 1, dialogues, turns, classes).
 

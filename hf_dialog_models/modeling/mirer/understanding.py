@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch.nn.functional import avg_pool1d
 
-from ..hgt import HgtLayer, TypedGraph
+from ..hgt import Graph, HgtLayer
 from .configuration import MirerConfig
 from .graphs import SPEAKER_RELATIONS
 
@@ -20,7 +20,7 @@ class Understanding(nn.Module):
         if config.use_speaker_graph:
             self.hgt = HgtLayer(size, config.num_heads, 2, SPEAKER_RELATIONS, activation=False, gated=True)
 
-    def forward(self, vectors: Tensor, turn_mask: Tensor, graph: TypedGraph | None) -> Tensor:
+    def forward(self, vectors: Tensor, turn_mask: Tensor, graph: Graph | None) -> Tensor:
         """Eq. 12. (dialogues, turns, encoder size) -> (dialogues, turns, size)."""
         states = self.projection(vectors)
         context = self.hgt(states, graph) if self.hgt is not None else states

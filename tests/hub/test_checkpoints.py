@@ -15,7 +15,7 @@ from transformers import AutoConfig, AutoModel, AutoProcessor, AutoTokenizer
 from hf_dialog_models import DialogueProcessor, InputError, MirerForJointDialogueClassification
 from hf_dialog_models.corpora import CORPORA
 from hf_dialog_models.modeling.card import model_card
-from hf_dialog_models.modeling.configuration import NEWEST_FORMAT
+from hf_dialog_models.modeling.configuration import FORMAT
 from hf_dialog_models.training.metrics import task_report
 from tests.loopback import serve
 from tests.modeling import hub_journey
@@ -57,7 +57,7 @@ def journey(checkpoints, tmp_path_factory):
 @pytest.mark.parametrize("settings", [{}, {"lora_rank": 2}, {"freeze_encoder": True}], ids=str)
 def test_outputs_are_equal_after_two_saves(kind, settings, tmp_path):
     model, processor = tiny_model(kind, **settings)
-    model.config.calibration = {task: {"shift": [0, 1, 2], "temperature": 2} for task in model.config.tasks}
+    model.config.calibration = {task: {"shift": [0, 1, 2], "temperature": 2} for task in model.config.predicted}
     for weight in model.parameters():  # So that a weight which is initialised again, not loaded, shows.
         weight.data += 0.1 * torch.randn_like(weight)
     expected = logits(model, processor)
@@ -91,7 +91,7 @@ def test_a_push_needs_a_processor():
 
 def test_a_checkpoint_names_no_folder_of_this_machine(encoder_folder, tmp_path):
     model = MirerForJointDialogueClassification.from_encoder(str(encoder_folder), act_labels=ACTS)
-    model.save_checkpoint(tmp_path / "first", DialogueProcessor(AutoTokenizer.from_pretrained(encoder_folder), ACTS))
+    model.save_checkpoint(tmp_path / "first", DialogueProcessor(AutoTokenizer.from_pretrained(encoder_folder)))
     model, processor = load(tmp_path / "first")
     model.save_checkpoint(tmp_path / "second", processor)
     for folder in tmp_path.iterdir():
@@ -101,8 +101,8 @@ def test_a_checkpoint_names_no_folder_of_this_machine(encoder_folder, tmp_path):
 
 def test_a_later_format_asks_for_an_upgrade(checkpoints, tmp_path):
     config = json.loads((checkpoints["mirer"] / "config.json").read_bytes())
-    assert config["format_version"] == 1
-    (tmp_path / "config.json").write_text(json.dumps(config | {"format_version": NEWEST_FORMAT + 1}))
+    assert config["format_version"] == 3
+    (tmp_path / "config.json").write_text(json.dumps(config | {"format_version": FORMAT + 1}))
     with pytest.raises(InputError, match="upgrade hf-dialog-models"):
         AutoConfig.from_pretrained(tmp_path)
 

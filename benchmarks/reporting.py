@@ -1,6 +1,6 @@
 """Processor time of summaries, writers and the report, on generated support chats that are already labelled.
 
-python -m benchmarks.reporting [summaries] [writers] [report]
+python -m benchmarks.reporting [order] [summaries] [writers] [report]
 """
 
 import shutil
@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 from playwright.sync_api import sync_playwright
 
-from hf_dialog_models.core.turns import AGENT, CUSTOMER, chunks
+from hf_dialog_models.core.turns import AGENT, CUSTOMER, chunks, with_columns
 from hf_dialog_models.reporting import summarize, to_frame, write
 
 TURNS_A_CHAT, WORDS_A_TURN, AGENTS = 10, 12, 50
@@ -58,6 +58,17 @@ def timed(name: str) -> Iterator[None]:
     print(f"{name}: {time.process_time() - start:.2f} s", flush=True)
 
 
+def order(folder: Path) -> None:
+    """The worst case: every chat's first turn comes before any chat's second. Arrow's peak is the process's own."""
+    table = chats(2_000)
+    chat, turn = np.divmod(np.arange(len(table)), TURNS_A_CHAT)
+    for count in (100_000, 1_000_000):
+        rows = (turn * count // TURNS_A_CHAT + first + chat for first in range(0, count // TURNS_A_CHAT, chat[-1] + 1))
+        with timed(f"{count:,} interleaved turns to .parquet"):
+            write((with_columns(table, {"row": row}) for row in rows), folder / "order.parquet", title="chats")
+        print(f"  Arrow's peak memory: {pa.default_memory_pool().max_memory() / 2**20:.0f} MiB")
+
+
 def summaries(_: Path) -> None:
     turns = to_frame(chats(1_000_000))
     for by in ("conversation", "speaker", "agent", "day", "week", "product"):
@@ -95,7 +106,7 @@ def report(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (summaries, writers, report)}
+    parts = {part.__name__: part for part in (order, summaries, writers, report)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             parts[name](Path(folder))

@@ -68,7 +68,7 @@ class Summaries:
         if not self.has_negativity:
             groups = groups.filter(["role", "conversations", "turns"])
         elif not self.is_period(by):
-            groups = groups.sort_values(["unhappy_at_least", "mean_negativity"], ascending=False, kind="stable")
+            groups = groups.sort_values(["unhappy_share_at_least", "mean_negativity"], ascending=False, kind="stable")
         keys = self.speaker_names.take(groups.index) if self.is_about_speakers(by) else groups.index
         groups.insert(0, names_apart([by], groups.columns)[by], keys)
         return groups
@@ -231,7 +231,7 @@ def _add_up(episodes: pd.DataFrame) -> pd.DataFrame:
     share = sums["unhappy"] / sums["conversations"]
     return sums[["conversations", "turns", "unhappy"]].assign(
         unhappy_share=share,
-        unhappy_at_least=_wilson_lower_bound(share, sums["conversations"]),
+        unhappy_share_at_least=_wilson_lower_bound(share, sums["conversations"]),
         recovered=sums["unhappy"] - sums["ended_unhappy"],
         ended_unhappy=sums["ended_unhappy"],
         ended_unhappy_share=sums["ended_unhappy"] / sums["conversations"],

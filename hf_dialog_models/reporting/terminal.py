@@ -21,7 +21,7 @@ POLARITY_STYLES = {-1: "bold red", 0: "", 1: "green"}
 # All that fits a screen. A pipe or a file gets every column.
 SUMMARY_COLUMNS = {
     "role": "role",
-    "conversations": "conversations",
+    "conversations": "chats",
     "turns": "turns",
     "peak_negativity": "peak",
     "mean_negativity": "mean",
@@ -32,7 +32,7 @@ SUMMARY_COLUMNS = {
     "turned_at": "turned at",
     "turned_text": "with the words",
 }
-SUMMARY_CELL_CHARACTERS = 200
+SUMMARY_ROWS, SUMMARY_CELL_CHARACTERS = 40, 200
 
 
 def print_conversations(tables: Iterable[pa.Table]) -> None:
@@ -61,7 +61,10 @@ def print_summary(summary: pa.Table, title: str) -> None:
     for name, heading in headings.items():
         is_number = pa.types.is_integer(summary[name].type) or pa.types.is_floating(summary[name].type)
         table.add_column(_text(heading), justify="right" if is_number else "left", overflow="fold")
-    for first, *figures in zip(*(values(summary[name]) for name in headings), strict=True):
+    shown = summary if pa.types.is_date(summary[key].type) else summary[:SUMMARY_ROWS]
+    if len(shown) < len(summary):
+        table.caption = f"The first {len(shown)} of {len(summary):,}. A pipe or a file gets them all."
+    for first, *figures in zip(*(values(shown[name]) for name in headings), strict=True):
         table.add_row(_text("" if first is None else str(first), "cyan"), *map(_figure, figures))
     _print(table)
 

@@ -86,7 +86,7 @@ def test_a_group_s_row_agrees_with_a_count_by_hand(by, key):
     assert (
         summary[by].is_monotonic_increasing
         if by in ("day", "week")
-        else summary["unhappy_at_least"].is_monotonic_decreasing
+        else summary["unhappy_share_at_least"].is_monotonic_decreasing
     )
     for row in plain(summary):
         parts = grouped(groups[row[by]], lambda turn: turn["dialogue_id"])
@@ -96,7 +96,7 @@ def test_a_group_s_row_agrees_with_a_count_by_hand(by, key):
         assert (row["conversations"], row["turns"]) == (len(parts), len(groups[row[by]]))
         assert (row["unhappy"], row["ended_unhappy"], row["recovered"]) == (unhappy, ended, unhappy - ended)
         assert (row["unhappy_share"], row["ended_unhappy_share"]) == (unhappy / len(parts), ended / len(parts))
-        assert row["unhappy_at_least"] == pytest.approx(
+        assert row["unhappy_share_at_least"] == pytest.approx(
             binomtest(unhappy, len(parts)).proportion_ci(method="wilson").low, abs=1e-4
         )
         every = [value for each in values for value in each]

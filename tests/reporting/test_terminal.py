@@ -36,6 +36,12 @@ def test_a_terminal_gets_a_summary_as_one_table(show):
     assert re.search(r"flare +2 +100% +50% +0% .*0 +anger\s+calm +1 +0%", printed)
 
 
+def test_a_long_ranking_shows_its_top_and_says_so(show):
+    printed = show(labelled([{"id": f"chat{number}", "text": "hi"} for number in range(50)]), by="conversation")
+    assert printed.count("chat") == 40 + 1  # And the title.
+    assert "first 40 of 50" in printed
+
+
 @pytest.mark.parametrize(("by", "times"), [(None, 4), ("conversation", 3), ("speaker", 2), (HOSTILE, 3)], ids=ascii)
 def test_markup_and_escape_sequences_are_shown_not_obeyed(show, by, times):
     turn = {"id": HOSTILE, "speaker": HOSTILE, "text": f"{HOSTILE} anger", HOSTILE: HOSTILE}

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader
 
 from ...core.errors import InputError
 from ...core.polarity import polarity
+from ...core.tasks import NEXT
 from ...core.turns import INPUT_PREFIX
 from ..cells import texts, to_column
 from ..columns import as_frame, tasks_among
@@ -65,7 +66,7 @@ def _task(table: pa.Table, task: str) -> dict[str, Any]:
         "name": task,
         "labels": labels,
         "signs": [polarity(label) for label in labels],
-        "isForecast": task.startswith("next_") and table["addressee"].null_count < len(table),
+        "isForecast": task.startswith(NEXT) and table["addressee"].null_count < len(table),
         "top": np.where(table[task].is_null().to_numpy(), -1, top).tolist(),
         "percents": np.rint(100 * np.take_along_axis(scores, top, axis=0)).astype(int).tolist(),
     }

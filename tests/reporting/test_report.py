@@ -59,7 +59,7 @@ def test_conversations_are_ranked_by_any_measure_and_searched(open_report):
     page = open_report(CHATS)
     page.click("#sort-peak_negativity")
     expect(ranked(page)).to_have_text(["flare", "fading", "calm"])
-    assert cells(page, "#ranking tbody tr")[0][-6:] == ["100%", "50%", "0%", "0%", "0%", "0%"]
+    expect(page.locator("#ranking tbody tr").first.locator(".meter")).to_have_text(["100%", "50%", *["0%"] * 4])
     page.click("#sort-final_negativity")
     expect(ranked(page).first).to_have_text("fading")
     page.click("#sort-peak_next_negativity")

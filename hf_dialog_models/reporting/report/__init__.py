@@ -66,7 +66,7 @@ def _task(table: pa.Table, task: str) -> dict[str, Any]:
         "name": task,
         "labels": labels,
         "signs": [polarity(label) for label in labels],
-        "isForecast": task.startswith(NEXT) and table["addressee"].null_count < len(table),
+        "isForecast": task.startswith(NEXT),
         "top": np.where(table[task].is_null().to_numpy(), -1, top).tolist(),
         "percents": np.rint(100 * np.take_along_axis(scores, top, axis=0)).astype(int).tolist(),
     }

@@ -68,8 +68,8 @@ def file_to_file(labeller: Labeller, source: Path, output: Path) -> None:
         write(map(labeller, chunks(turns, TURNS_AT_ONCE)), output, title=turns.name)
 
 
-def sample_dialogues(corpus: str, count: int) -> list[dict[str, Any]]:
-    return to_records(Source(corpus).split("test").table, [])[:count].to_pylist()
+def sample_dialogues(corpus: str, count: int, split: str = "test") -> list[dict[str, Any]]:
+    return to_records(Source(corpus).split(split).table, [])[:count].to_pylist()
 
 
 def fastest(stopwatch: Stopwatch, work: Callable[[int], Work], sizes: Iterable[int]) -> int:

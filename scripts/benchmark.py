@@ -1,6 +1,7 @@
 """Measure the package against what people would use instead. `benchmark.py --help` lists the comparisons."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -65,6 +66,37 @@ def labelling(
     from benchmarks.labelling import compare
 
     report(compare(set_up(device, threads), corpus, dialogues), as_json)
+
+
+@app.command()
+def host(
+    model: str = "mirer",
+    corpus: str = "dailydialog",
+    dialogues: Annotated[int, typer.Option(min=1, help="How many of its training dialogues.")] = 5000,
+    cpu_time: CpuTime = False,
+    as_json: AsJson = False,
+) -> None:
+    """Everything but the model, file to file, against the tokenizer alone."""
+    from benchmarks.host import compare
+
+    report(compare(set_up("cpu", None, cpu_time), model, corpus, dialogues), as_json)
+
+
+@app.command()
+def serving(
+    model: str = "mirer",
+    dialogues: Annotated[int, typer.Option(min=1, help="How many of DailyDialog's test dialogues.")] = 500,
+    memory: Annotated[int | None, typer.Option(min=1, help="Instead, watch memory over so many requests.")] = None,
+    cpu_time: CpuTime = False,
+    as_json: AsJson = False,
+) -> None:
+    """The server under 32 clients, against the pipeline offline and a plain FastAPI wrapper."""
+    from benchmarks import serving
+
+    stopwatch = set_up("cpu", None, cpu_time)
+    if cpu_time:
+        os.environ["OMP_NUM_THREADS"] = "1"  # For the servers.
+    report(serving.memory(model, memory) if memory else serving.compare(stopwatch, model, dialogues), as_json)
 
 
 @app.command()

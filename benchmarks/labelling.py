@@ -38,7 +38,9 @@ def compare(stopwatch: Stopwatch, corpus: str, count: int) -> Iterator[dict[str,
     stock = pipeline("text-classification", model=ours.model.config.encoder_name, device=device)
 
     def stock_work(texts: list[str], size: int) -> Work:
-        return partial(stock, sorted(texts, key=lambda text: len(stock.tokenizer.tokenize(text))), batch_size=size, truncation=True)
+        return partial(
+            stock, sorted(texts, key=lambda text: len(stock.tokenizer.tokenize(text))), batch_size=size, truncation=True
+        )
 
     sample, sizes = texts[:: 4 if device.type == "cpu" else 1], BATCH_SIZES[device.type]
     stock_size = fastest(stopwatch, partial(stock_work, sample), sizes)

@@ -1,4 +1,4 @@
-"""MIRER's F1 on DailyDialog with whole dialogues in view, and live, when no turn has later ones."""
+"""A model's F1 with whole dialogues in view, and live, when no turn has later ones."""
 
 from argparse import ArgumentParser
 from itertools import accumulate
@@ -12,14 +12,15 @@ from hf_dialog_models.training.sources import Source
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="mirer")
+    parser.add_argument("--model", default="checkpoints/mirer-dailydialog")
+    parser.add_argument("--dataset", default="dailydialog", help="a corpus or a labelled file, with the model's labels")
     parser.add_argument("--split", default="validation")
     arguments = parser.parse_args()
 
     model, processor = load_model(arguments.model)
-    if processor.forecast:
-        parser.error("a forecast never sees later turns; name a MIRER model")
-    split, padding = Source("dailydialog").split(arguments.split), processor.collator.pad_token_id
+    if model.config.forecasts:
+        parser.error("a forecast never sees later turns; name a model that labels the turns themselves")
+    split, padding = Source(arguments.dataset).split(arguments.split), processor.collator.pad_token_id
     rows = prepare(split, processor, None)
     rows = with_turn_vectors(rows, encode_turns(model, [turn for row in rows for turn in row["input_ids"]], padding))
 

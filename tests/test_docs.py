@@ -16,7 +16,7 @@ from tests.modeling.loopback_hub import hub_handler
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("page", ["models", "training", "live", "summaries"])
+@pytest.mark.parametrize("page", ["models", "training", "pipelines", "live", "summaries"])
 def test_a_page_s_python_runs(page, tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)

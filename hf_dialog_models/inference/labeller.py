@@ -56,8 +56,9 @@ class Labeller:
     def answer(self, table: pa.Table, encoded: pa.Table, all_scores: bool = False) -> pa.Table:
         """The rest, given the result of `encode` for the same turns."""
         answers: dict[str, pa.Array] = {}
+        encoded = encoded.combine_chunks()
         for predictor, column, phrases in zip(self.predictors, self._vector_columns, self._phrase_columns, strict=True):
-            vectors = encoded[column].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
+            vectors = torch.from_dlpack(encoded[column].chunk(0).flatten()).view(len(table), -1)
             for name, values in predictor.answer(table, vectors, encoded[phrases], all_scores).items():
                 answers.setdefault(name, values)
         if self.forecasts:

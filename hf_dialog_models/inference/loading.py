@@ -29,4 +29,7 @@ def load_labeller(model: str, forecast: bool | str = False, **knowledge_options:
             raise InputError("--forecast-model takes a CEICG model, and --model then a MIRER one")
     if any(knowledge_options.values()) and not pipelines[-1].model.config.forecasts:
         raise InputError("--atomic, --comet and --show-knowledge need --forecast")
-    return Labeller(*(pipeline.predictor for pipeline in pipelines))
+    labeller = Labeller(*(pipeline.predictor for pipeline in pipelines))
+    if len(labeller.encoders) < len(pipelines):
+        pipelines[1].predictor.take_encoder(pipelines[0].predictor)
+    return labeller

@@ -72,6 +72,8 @@ class DialoguePipeline(Pipeline):
     def __call__(self, inputs: Any, **kwargs: Any) -> Any:  # type: ignore[override]
         options = self.options | self._sanitize_parameters(**kwargs)[1]
         tables, single = stream_dialogues(inputs)
+        # `Dataset.map` fixes its columns' types at the first batch, so no key may first appear in a later one.
+        options["same_keys"] = _asks_for_truncation(options) or (isinstance(inputs, Mapping) and not single)
         steps = _steps(tables, options.get("batch_size"))
         results = (turns for table in steps for turns in self.run_single(table, {}, options, options))
         if single:
@@ -104,13 +106,17 @@ class DialoguePipeline(Pipeline):
             place, tokens = f"dialogue {cut['dialogue_id'][0]}, turn {cut['turn'][0]}", predictor.processor.max_length
             if TRUNCATIONS[options.get("truncation")] is False:
                 raise InputError(f"{place}: longer than {tokens} tokens; pass truncation=True to read its start")
-            if not (options.get("truncation") or options.get("max_length")):
+            if not _asks_for_truncation(options):
                 more = f", and of {len(cut) - 1:,} more" if len(cut) > 1 else ""
-                warnings.warn(f"Only the start of {place} ({tokens} tokens) was read{more}", stacklevel=2)
+                warnings.warn(
+                    f"Only the start of {place} ({tokens} tokens) was read{more}; truncation=True accepts that",
+                    stacklevel=2,
+                )
         return labelled
 
     def postprocess(self, model_outputs: pa.Table, **options: Any) -> list[list[Turn]]:
-        return per_conversation(model_outputs, as_dicts(model_outputs, self.ranked_answers(**options)))
+        turns = as_dicts(model_outputs, self.ranked_answers(**options), options.get("same_keys", False))
+        return per_conversation(model_outputs, turns)
 
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
         """The stock method would drop the processor's settings, and make the checkpoint demand `trust_remote_code`."""
@@ -133,6 +139,10 @@ class EmotionInferencePipeline(DialoguePipeline):
 
 
 PIPELINES = {kind.task_name: kind for kind in (DialogueClassificationPipeline, EmotionInferencePipeline)}
+
+
+def _asks_for_truncation(options: Mapping[str, Any]) -> bool:
+    return bool(TRUNCATIONS[options.get("truncation")] or options.get("max_length"))
 
 
 def _limited(predictor: Predictor, options: Mapping[str, Any]) -> Predictor:

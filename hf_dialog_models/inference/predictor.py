@@ -49,14 +49,14 @@ class Predictor:
             return pa.nulls(len(texts))
         return pa.StructArray.from_arrays(list(zip(*self.knowledge.lookup(texts), strict=True)), self.knowledge.fields)
 
-    def answer(self, table: pa.Table, vectors: np.ndarray, phrases: Any, all_scores: bool) -> dict[str, pa.Array]:
+    def answer(self, table: pa.Table, vectors: Tensor, phrases: Any, all_scores: bool) -> dict[str, pa.Array]:
         """The columns that this model adds to a turn table, given what `encode` and `look_up` made of its texts."""
         rows = self.processor.number_speakers(table)
         if self.knowledge is not None:
             ids = [self.processor.tokenize(part.to_pylist())[0] for part in phrases.flatten()]
             for row, share in zip(rows, per_conversation(table, list(zip(*ids, strict=True))), strict=True):
                 row["knowledge_ids"] = share
-        rows = with_turn_vectors(rows, torch.tensor(vectors, dtype=self.model.dtype))
+        rows = with_turn_vectors(rows, vectors.to(self.model.dtype))
         logits = predict_logits(self.model, rows, self.processor.collator.pad_token_id)
 
         config, columns = self.model.config, {}
@@ -83,6 +83,15 @@ class Predictor:
         processor = copy.copy(self.processor)
         processor.max_length = min(limit for limit in limits if limit > 0)
         return replace(self, processor=processor)
+
+    def take_encoder(self, other: Self) -> None:
+        """Use the encoder and the tokenizer of a model with the same fingerprint, and free this one's."""
+        body = self.model.base_model
+        del body.encoder
+        for weight in self.model.parameters():
+            if weight.is_cpu:  # Any one of them would keep the checkpoint's whole file mapped.
+                weight.data = weight.data.clone()
+        body.encoder, self.processor.tokenizer = other.model.base_model.encoder, other.processor.tokenizer
 
     def fingerprint(self) -> str:
         """Equal for two models only if they make the same vector of every text.

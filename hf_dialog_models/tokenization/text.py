@@ -13,6 +13,9 @@ _SPACED_CONTRACTION = re.compile(r"(?<=\w) ?' ?(?=(?:s|t|m|d|re|ve|ll|clock)\b)"
 _SPACE_BEFORE_CLOSING = re.compile(r" (?=[.,!?;:%)]+(?: |$))")
 # Composing accents and matching emoji take quadratic time on runs far longer than any script or emoji has.
 _EXCESS_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
+# Names are longer than their emoji, and a model may read a turn whole, so a flood of them keeps only its two ends.
+_PICTURE, _KEPT = r"(?:[\p{ExtPict}\p{EMod}\p{RI}\u200d\ufe0f] ?)", 512
+_EXCESS_EMOJI = regex.compile(rf"(?<!{_PICTURE})({_PICTURE}{{{_KEPT}}}){_PICTURE}+({_PICTURE}{{{_KEPT}}})")
 _EMOJI = regex.compile(
     r"[#*0-9]\u20e3|\p{RI}{2,32}\u200d?"
     r"|[\p{ExtPict}\p{EMod}](?:\u200d\p{ExtPict}|[\p{EMod}\U000e0020-\U000e007f]){0,16}\u200d?"
@@ -29,6 +32,8 @@ def name_emoji(text: str) -> str:
     """Most vocabularies lack them."""
     if text.isascii():
         return text
+    if len(text) > 2 * _KEPT:
+        text = _EXCESS_EMOJI.sub(r"\1\2", text)
     return _EMOJI.sub(lambda match: _named(match[0]), text.replace("\ufe0f", "")).replace("\ufe0e", "")
 
 

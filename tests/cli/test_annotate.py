@@ -36,7 +36,10 @@ def models(checkpoints):
 
 def many_turns(path, count, interleaved=True):
     words = list(EMOTION_WORDS.values())
-    lines = (f"{row % 500 if interleaved else row // 9},{row % 3},{'so ' * (row % 11)}{words[row % 3]} {row}\n" for row in range(count))
+    lines = (
+        f"{row % 500 if interleaved else row // 9},{row % 3},{'so ' * (row % 11)}{words[row % 3]} {row}\n"
+        for row in range(count)
+    )
     path.write_text("conversation_id,speaker,text\n" + "".join(lines))
     return path
 

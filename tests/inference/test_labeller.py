@@ -48,7 +48,9 @@ def test_a_turn_s_scores_do_not_depend_on_its_batch(settings):
 @pytest.mark.parametrize("folders", ["checkpoints", "exports"])
 def test_two_models_on_one_encoder_read_each_distinct_text_once(folders, request, encoded):
     tagger, forecaster = map(str, request.getfixturevalue(folders).values())
-    both = load_labeller(tagger, forecaster)(TABLE)
+    label = load_labeller(tagger, forecaster)
+    assert len({id(each.model.base_model.encoder) for each in label.predictors}) == 1
+    both = label(TABLE)
     assert len(encoded) == DISTINCT < len(TABLE)
     alone = load_labeller(forecaster)(TABLE)
     assert_close(both.select(alone.column_names), alone)

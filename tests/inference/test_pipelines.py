@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from transformers import AutoModel, AutoProcessor, pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
-from hf_dialog_models import InputError
+from hf_dialog_models import DialogueProcessor, InputError
 from hf_dialog_models.inference.pipelines import DialogueClassificationPipeline
-from tests.tiny import ACTS, EMOTIONS, WINDOW, make_dialogues, tiny_model
+from tests.tiny import ACTS, EMOTIONS, WINDOW, make_dialogues, tiny_model, tiny_tokenizer
 
 TASKS = {"mirer": "dialogue-classification", "ceicg": "emotion-inference"}
 TEXTS = ["is it awful", "it is quite lovely", "please be ordinary"]
@@ -126,8 +126,16 @@ def test_it_runs_inside_a_batched_map(folders, column, request, caplog):
     dialogues = make_dialogues(5)
     dataset = Dataset.from_list([{"messages": as_messages(dialogue)} for dialogue in dialogues])
     mapped = dataset.map(lambda batch: {"turns": read(batch[column] if column else batch)}, batched=True, batch_size=2)
-    assert list(mapped["turns"]) == list(map(close_to, read(dialogues)))
+    assert list(mapped["turns"]) == list(map(close_to, read(dialogues, truncation=None if column else True)))
     assert "couldn't be hashed" not in caplog.text
+
+
+@pytest.mark.filterwarnings("ignore:Only the start")
+def test_a_map_may_meet_its_first_long_turn_in_a_later_batch(read):
+    dataset = Dataset.from_dict({"utterances": [TEXTS, ["so", "so " * WINDOW]]})
+    for label in (read, lambda batch: read(batch["utterances"], truncation=True)):
+        mapped = dataset.map(lambda batch, label=label: {"turns": label(batch)}, batched=True, batch_size=1)
+        assert [[turn["truncated"] for turn in turns] for turns in mapped["turns"]] == [[False] * 3, [False, True]]
 
 
 @pytest.mark.parametrize("kind", TASKS)
@@ -174,16 +182,20 @@ def test_max_length_and_truncation(checkpoints, pipelines):
     assert read(long, max_length=5, truncation=True, padding=True) == expected
     assert "truncated" not in read(long, truncation=False)[0]
     short = pipeline(TASKS["mirer"], model=str(checkpoints["mirer"]), max_length=5, batch_size=2)
-    assert (short(long), short(long, max_length=9)) == (expected, close_to(read(long)))
+    assert (short(long), short(long, max_length=9)) == (expected, close_to(read(long, truncation=True)))
     assert read(["so " * WINDOW], max_length=10_000)[0]["truncated"]
     with pytest.raises(InputError, match=f"dialogue 0, turn 1: longer than {WINDOW} tokens"):
         read(["so", "so " * WINDOW], truncation=False)
 
 
 @pytest.mark.parametrize("text", ["\u200d".join("😀" * 49_000), "a" + "\u0315" * 49_000 + "\u0316" * 49_000], ids=len)
-def test_endless_emoji_and_accents_are_labelled(pipelines, text):
-    (turn,) = pipelines["mirer"]([text], truncation=True)
-    assert (turn["text"], turn["act"] in ACTS) == (text, True)
+def test_endless_emoji_and_accents_cost_few_tokens_even_when_read_whole(text, encoded):
+    model, _ = tiny_model("mirer", token_window=WINDOW)
+    processor = DialogueProcessor(tiny_tokenizer(), model.config.tasks, max_length=None)
+    (turn,) = DialogueClassificationPipeline(model, processor=processor)([f"{text} awful"])
+    assert (turn["text"], turn["act"] in ACTS) == (f"{text} awful", True)
+    assert len(encoded[0]) < 2000
+    assert processor.tokenizer.decode(encoded[0]).endswith("awful [SEP]")
 
 
 def test_threads_share_a_pipeline(pipelines):

@@ -55,7 +55,7 @@ def test_the_default_rules_are_those_of_older_checkpoints(text):
 def test_the_libraries_never_get_the_long_runs_that_take_them_quadratic_time(monkeypatch):
     lengths, name, compose = [], emoji.replace_emoji, unicodedata.normalize
     monkeypatch.setattr(emoji, "replace_emoji", lambda text, how: lengths.append(len(text)) or name(text, how))
-    assert normalize_text("\u200d".join("😀" * 49_000)).count("grinning face") == 49_000
+    assert normalize_text("\u200d".join("😀" * 49_000)).count("grinning face") == 512  # Its two ends.
     monkeypatch.setattr(unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or compose(form, text))
     assert normalize_text("a" + "\u0315" * 49_000 + "\u0316" * 49_000 + " b").endswith(" b")
     assert 0 < max(lengths) < 100

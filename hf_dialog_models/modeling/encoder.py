@@ -21,7 +21,9 @@ from .windows import Encode, attentive_pool, encode_in_windows
 # A CPU is fastest on groups that fit its cache; an accelerator on few, large calls.
 CPU_GROUP_TOKENS = 1024
 ACCELERATOR_GROUP_TOKENS = 131_072
-KEPT_GROUPS = 8  # In training, later groups are computed again for their gradients, so that memory stays bounded.
+# In training, only the last groups keep their activations: their turns are shortest, and their gradients come first.
+# The others are computed again, so that memory stays bounded.
+KEPT_GROUPS = 8
 LINEAR = (nn.Linear, Conv1D)
 # They serve pretraining and sentence pairs. Left trainable, they would stall distributed training.
 UNUSED_XLNET_WEIGHTS = (".r_s_bias", ".seg_embed", "mask_emb")
@@ -136,10 +138,12 @@ def encode_by_length(encode: Encode, input_ids: Tensor, mask: Tensor) -> Tensor:
     """Call `encode` on groups of rows of similar length, each cut to its own width, and restore the rows' order."""
     budget = CPU_GROUP_TOKENS if input_ids.is_cpu else ACCELERATOR_GROUP_TOKENS
     groups = [(rows.to(mask.device), width) for rows, width in length_groups(mask.sum(1).cpu(), budget)]
-    parts, tokens = [], 0
+    parts, tokens_left = [], sum(len(rows) * width for rows, width in groups)
+    # A far larger batch would gain little time by keeping any, and needs the room for its graphs.
+    kept_tokens = KEPT_GROUPS * budget if tokens_left <= 4 * KEPT_GROUPS * budget else 0
     for rows, width in groups:
-        tokens += len(rows) * width
-        recompute = torch.is_grad_enabled() and tokens > KEPT_GROUPS * budget
+        recompute = torch.is_grad_enabled() and tokens_left > kept_tokens
+        tokens_left -= len(rows) * width
         run = partial(checkpoint, encode, use_reentrant=False) if recompute else encode
         parts.append(run(input_ids[rows, :width], mask[rows, :width]))
     vectors = torch.cat(parts)

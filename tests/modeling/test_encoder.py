@@ -117,7 +117,7 @@ def test_an_adapter_with_no_layer_left_is_refused():
         mirer("bert", frozen_layers=1, lora_rank=2)
 
 
-def test_late_groups_keep_no_activations_and_give_the_same_gradients(monkeypatch):
+def test_early_groups_keep_no_activations_and_give_the_same_gradients(monkeypatch):
     monkeypatch.setattr(encoder_module, "CPU_GROUP_TOKENS", 16)
     encoder = mirer("bert").turn_encoder.train()
 
@@ -130,6 +130,6 @@ def test_late_groups_keep_no_activations_and_give_the_same_gradients(monkeypatch
         activations = sum(saved.numel() for saved in kept if saved.is_floating_point())
         return activations, torch.autograd.grad(vectors[:, 0].sum(), [*encoder.parameters()])
 
-    (few, _), (bounded, gradients), (everything, expected) = step(4, 2), step(20, 2), step(20, 100)
-    assert few == bounded < everything / 4
+    (few, _), (bounded, gradients), (everything, expected) = step(4, 2), step(16, 2), step(16, 100)
+    assert step(18, 2)[0] < few == bounded <= everything / 4
     assert_close(gradients, expected)

@@ -104,7 +104,9 @@ def common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
 
 
 def retyped(column: pa.ChunkedArray, kind: pa.DataType) -> pa.Array:
-    if pa.types.is_nested(column.type) and column.type != kind:
+    if column.type == kind:
+        return column
+    if pa.types.is_nested(column.type) or pa.types.is_nested(kind):
         return as_written(column.to_pylist()) if kind == pa.string() else pa.array(column.to_pylist(), kind)
     return column.cast(kind, safe=False)
 

@@ -12,9 +12,9 @@ from ..core.turns import INPUT_PREFIX, LABEL_PREFIX, MAX_TURNS, with_columns
 from .blocks import Block
 from .cells import as_name, common_type, map_distinct, retyped
 from .drafts import Drafter
-from .layout import check_named_columns, describe
+from .layout import check_named_columns
 from .options import ReadOptions
-from .source import Source, notify
+from .source import Source
 from .spool import Spool
 from .threads import threaded
 
@@ -37,7 +37,6 @@ class Collector:
         self.numbers: dict[str, int] = {}
         self.turn_count = 0
         self._turns, self._bytes = np.zeros(0, np.int64), np.zeros(0, np.int64)
-        self._layouts: set[str | None] = {None}
         self._spool = Spool()
 
     def add(self, source: Source, blocks: Iterable[Block]) -> None:
@@ -50,9 +49,6 @@ class Collector:
         elif not source.may_be_empty:
             raise InputError(f"{source.name}: holds no turns")
         self.sources.append(source)
-        if (layout := describe(source)) not in self._layouts:
-            self._layouts.add(layout)
-            notify(source.name, str(layout))
 
     def grouped(self) -> Iterator[pa.Table]:
         """Whole conversations, by number and then in the input's order. Drafts are dealt onto piles that fit memory."""

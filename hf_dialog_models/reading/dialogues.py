@@ -22,7 +22,7 @@ from .tables.unrolling import is_dialogue, turn_lists, unroll
 from .turns import open_turns
 
 DIALOGUES_AT_ONCE = 256
-UNLABELLED = ReadOptions(**{f"{task}_column": "" for task in USUAL_TASKS})  # type: ignore[arg-type]
+UNLABELLED = ReadOptions(**{f"{task}_column": "" for task in USUAL_TASKS})
 AS_GIVEN = replace(UNLABELLED, turn_column="", time_column="", conversation_column="")
 
 
@@ -42,7 +42,9 @@ def stream_dialogues(inputs: Any) -> tuple[Iterator[pa.Table], bool]:
         return many(chain(first, items), DIALOGUES_AT_ONCE if isinstance(inputs, Sized) else 1), False
     if isinstance(first[0], Mapping) and hasattr(inputs, "features"):
         return grouped(inputs), False
-    whole = getattr(inputs, "dataset", getattr(inputs, "source", None))  # Of a KeyDataset, or of a Dataset's column.
+    whole: Any = getattr(
+        inputs, "dataset", getattr(inputs, "source", None)
+    )  # Of a KeyDataset, or of a Dataset's column.
     if any(len(whole.unique(name)) > 1 for name in conversation_keys(getattr(whole, "column_names", None) or ())):
         raise InputError("got one column of the turns of several conversations: pass the whole Dataset")
     turns = [*first, *items]

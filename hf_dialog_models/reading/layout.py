@@ -11,16 +11,13 @@ from .blocks import Block, Place
 from .cells import as_number, is_blank
 from .messages import spoken_block
 from .names import candidates, exchange, flag, is_usual, key_parts, missing_column, name_key, spelt_like, title
-from .options import USUAL_TASKS, ReadOptions
+from .options import ReadOptions
 from .roles import FLAGS, mark_of_flag, role_of_mark
 from .source import Source
 from .threads import link
 
 SAMPLE_ROWS = 1_000
 FIRST_WILL_DO = ("role", "time", "addressee", "parent")  # Where two columns could be any other field, the user chooses.
-OTHERS_SHOWN = 10
-WITHOUT = {"speaker": "no speaker column, so two alternate", "conversation": "no conversation column"}
-OWN_KEYS = {"id", "utterances", "speakers", *(f"{task}s" for task in USUAL_TASKS)}
 
 
 class Layout:
@@ -50,17 +47,15 @@ class Layout:
                 found |= self._threads(ids, parents) or {"conversation": self._repeating_id(ids)}
         self.is_row_a_dialogue = is_table and bool(self.exchange) and not found["conversation"]
         self.fields = {field: names for field, names in found.items() if names}
+        # A column such as `inbound` says more than the names made from it, and so do the parts of a key.
+        speakers = [name for name in found["speaker"] if name not in found["role"] or name_key(name) == "role"]
+        self.used = {*found["text"], *speakers, *(found["conversation"] if len(found["conversation"]) == 1 else ())}
 
     def apply(self, block: Block) -> Block:
         """The block under the names of a turn's fields. All but the text, speaker and conversation is carried too."""
         columns = {field: self._values(block, field) for field in self.fields}
-        used = {
-            *self.found["text"],
-            *(name for name in self.found["speaker"] if name not in self.found["role"] or name_key(name) == "role"),
-        }
-        used |= set(self.found["conversation"]) if len(self.found["conversation"]) == 1 else set()
         for name, values in block.columns.items():
-            if name not in used:
+            if name not in self.used:
                 columns[input_column("addressee" if name in self.found["addressee"] else name)] = values
         return self._unpaired(block, columns) if self.exchange else Block(block.places, columns)
 
@@ -86,10 +81,12 @@ class Layout:
         rows = len(block.places)
         if self.is_row_a_dialogue:
             columns["conversation"] = block.places
-        asked = columns | {"speaker": ["user"] * rows, "part": [0] * rows}
+        asked: dict[str, Sequence[Any]] = {**columns, "speaker": ["user"] * rows, "part": [0] * rows}
         answered = asked | {name: [None] * rows for name in columns if name != title(name)}
         answered |= {"speaker": ["assistant"] * rows, "part": [1] * rows, "text": block.column(self.exchange[1])}
-        both = {name: [*chain.from_iterable(zip(asked[name], answered[name], strict=True))] for name in asked}
+        both: dict[str, Sequence[Any]] = {
+            name: [*chain.from_iterable(zip(asked[name], answered[name], strict=True))] for name in asked
+        }
         return Block([place for place in block.places for _ in range(2)], both)
 
     def _head(self, name: str) -> Sequence[Any]:
@@ -149,8 +146,11 @@ class Layout:
         if not ids or not parents:
             return {}
         answered = [link(str(value)) for value in self._head(parents[0])]
-        own = max(ids, key=lambda name: len({link(str(value)) for value in self._head(name)} & {*answered}))
-        return {"id": [own], "parent": parents[:1]} if 3 * sum(map(bool, answered)) > len(answered) else {}
+        found = {name: len({link(str(value)) for value in self._head(name)} & {*answered} - {None}) for name in ids}
+        own = max(ids, key=found.__getitem__)
+        are_links = found[own] or "parent" in name_key(parents[0])  # An email's "reply to" is an address.
+        is_common = 3 * sum(map(bool, answered)) > len(answered)
+        return {"id": [own], "parent": parents[:1]} if are_links and is_common else {}
 
     def _repeating_id(self, ids: list[str]) -> list[str]:
         """A bare "id" numbers either rows or conversations. Most rows share the latter; copies of a row don't count."""
@@ -188,25 +188,3 @@ def check_named_columns(source: Source) -> None:
         matters = source.chosen or (source.options.label and field != title(field))
         if wanted and matters and field not in source.chosen:
             raise missing_column(field, source.keys, source.options, source.name)
-
-
-def describe(source: Source) -> str | None:
-    """How the columns were understood. `None` for a format without columns, and for records with just our own keys."""
-    if not source.chosen or {"utterances", "speakers"} <= source.keys.keys() <= OWN_KEYS:
-        return None
-    chosen = {field: ", ".join(names) for field, names in source.chosen.items()}
-    if "parent" in chosen:
-        chosen["conversation"] = f"threads by {chosen['parent']}"
-    if chosen.get("role") == chosen.get("speaker"):
-        chosen.pop("role", None)
-    without = WITHOUT | {
-        field: f"no {title(field)} column" for field in source.options.columns if field != title(field)
-    }
-    parts = [
-        f"{title(field)}: {chosen[field]}" if field in chosen else without.get(field)
-        for field in source.options.columns
-    ]
-    used = {name for field in source.options.columns for name in source.chosen.get(field, ())}
-    if others := [name for name in source.keys if name not in used]:
-        parts.append(f"other columns: {', '.join(others[:OTHERS_SHOWN])}{', ...' * (len(others) > OTHERS_SHOWN)}")
-    return " ".join("; ".join(filter(None, parts)).split())

@@ -1,6 +1,7 @@
 """Who is the customer, and who the agent."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import Any
 
@@ -28,7 +29,7 @@ TAGGED = re.compile(r"[\[(]([\w -]+)[\])]")
 
 
 def letters(text: str) -> str:
-    return re.sub(r"[\W\d_]", "", text.lower())
+    return re.sub(r"[\W\d_]", "", unicodedata.normalize("NFKC", text).lower())
 
 
 @lru_cache(maxsize=1024)
@@ -38,7 +39,7 @@ def role_of_mark(mark: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def role_of_name(name: str) -> str | None:
-    """ "Customer", "agent_2", "[Agent] Bo", "Bo (agent)" or "Support agent"."""
+    """For names such as "Customer", "agent_2", "[Agent] Bo", "Bo (agent)" and "Support agent"."""
     if name == "AI" or name.lower().endswith(" agent") or name.startswith("Agent "):
         return AGENT
     return next(filter(None, (ROLE_OF_NAME.get(letters(part)) for part in [name, *TAGGED.findall(name)])), None)

@@ -97,7 +97,7 @@ class Source:
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
         encoding = self.encoding
-        stream = io.TextIOWrapper(self.bytes(), "utf-8-sig" if encoding == "utf-8" else encoding)  # type: ignore[type-var]
+        stream = io.TextIOWrapper(self.bytes(), "utf-8-sig" if encoding == "utf-8" else encoding)
         try:
             yield stream
         except UnicodeError as error:

@@ -24,6 +24,8 @@ CLOCK = (
     rf"\s?(?P<late>{AFTERNOON}|{MORNING})?\s?(?:Z|UTC|GMT)?\s?(?P<zone>[+-]\d\d(?::?\d\d)?)?(?P<after>[\s,].*|)$"
 )
 DOTTED_DATE = r"^(\d\d?)\.(\d\d?)\.(\d\d)"  # It would pass for a clock.
+# Excel counts days from 1900. A whole column between 1982 and 2064 is hardly anything else.
+SPREADSHEET_DAYS, DAYS_BEFORE_1970 = r"^([345]\d{4}([.,]\d+)?)?$", 25_569
 THREE_NUMBERS = re.compile(r"\D*?(\d{1,4})(\D{1,2})(\d\d?)\D{1,2}(\d{1,4})\D*")
 MONTH = re.compile(r"(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
 
@@ -39,6 +41,10 @@ def read_times(written: pa.Array, order: str | None) -> tuple[pa.Array, pa.Array
         with suppress(pa.ArrowInvalid):  # Arrow reads ISO 8601 many times faster.
             written.drop_null()[:1].cast(kind)
             return (written.cast(kind).cast(pa.int64()),) * 2
+    if pc.all(pc.match_substring_regex(written, SPREADSHEET_DAYS)).as_py():
+        days = pc.cast(pc.if_else(pc.equal(written, ""), None, pc.replace_substring(written, ",", ".")), pa.float64())
+        whole_seconds = pc.cast(pc.round(pc.multiply(pc.subtract(days, DAYS_BEFORE_1970), 86_400)), pa.int64())
+        return (pc.multiply(whole_seconds, SECOND),) * 2
     text = pc.utf8_trim_whitespace(pc.replace_substring_regex(written, r"[\x{a0}\x{202f}\x{200e}\x{200f}]", " "))
     parts = pc.extract_regex(pc.replace_substring_regex(text, DOTTED_DATE, r"\1日\2月\3"), CLOCK)
     before, early, hour, minute, second, late, zone, after = parts.flatten()

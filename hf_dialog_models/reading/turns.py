@@ -14,8 +14,10 @@ from ..core.records import to_records
 from ..core.turns import INPUT_PREFIX, join
 from .arranging import arrange
 from .collecting import Collector
+from .drafts import Drafter
 from .files import open_files
 from .formats import read_file
+from .notices import report
 from .options import ReadOptions
 from .source import Source, notify, printable
 from .spool import Spool
@@ -89,20 +91,14 @@ def collect(given: Any, options: ReadOptions, collector: Collector, spool: Spool
     ids = list(collector.numbers)
     for drafts in collector.grouped():
         spool.add(arrange(drafts, ids, collector))
-    report(collector, name_of(given))
+    check_agents(collector.drafter, name_of(given))
+    report(collector.sources)
     columns = [name.removeprefix(INPUT_PREFIX) for name in collector.types if name.startswith(INPUT_PREFIX)]
     counts, is_keyed = (collector.turn_count, len(ids)), len(ids) > 1 or "conversation" in source.chosen
     return Turns(name_of(given), paths, *counts, columns, source.places_are_rows, is_keyed, spool)
 
 
-def report(collector: Collector, name: str) -> None:
-    for source in collector.sources:
-        if counts := [f"{what}: {count}" for what, count in (+source.counts).items()]:
-            notify(source.name, "; ".join(counts))
-        if source.doubtful_date and len(source.date_orders) != 1:
-            doubt = f"in {source.doubtful_date!r} either number could be the month, so such turns have no time"
-            notify(source.name, f"{doubt}; pass --date-order dmy or mdy")
-    drafter = collector.drafter
+def check_agents(drafter: Drafter, name: str) -> None:
     if absent := [agent for key, agent in drafter.agents.items() if key not in drafter.spellings]:
         cause = f"no speaker is called {' or '.join(map(repr, absent))}"
         if len(absent) == len(drafter.agents):

@@ -42,8 +42,10 @@ def test_times_come_back_as_python_wrote_them(read, style):
     assert (turns["time"], turns["input:sent_at"]) == (times, written)
 
 
-@pytest.mark.parametrize("count", [1741080000, 1741080000.0, "1741080000.000000", 1741080000000, 1741080000 * 10**9])
-def test_a_count_since_1970_is_a_time(read, count):
+@pytest.mark.parametrize(
+    "count", [1741080000, 1741080000.0, "1741080000.000000", 1741080000000, 1741080000 * 10**9, "45720,38888889"]
+)
+def test_a_count_of_seconds_or_excel_s_days_is_a_time(read, count):
     assert read(lines({"text": "a", "timestamp": count}), ".jsonl")[0]["time"] == [datetime(2025, 3, 4, 9, 20)]
 
 
@@ -99,7 +101,8 @@ def test_replies_follow_what_they_answer_without_times(read):
     assert [(turns["dialogue_id"][0], turns["text"]) for turns in found] == [("1", ["a", "b", "c"]), ("9", ["x"])]
 
 
-def test_a_few_replies_do_not_split_a_chat(read):
+def test_a_few_replies_or_an_email_s_address_do_not_split_a_chat(read):
+    assert len(read("id,reply_to,text\n1,al@example.org,a\n2,bo@example.org,b\n")) == 1
     assert len(read("id,reply_to,text\n1,,a\n2,,b\n3,1,c\n4,,d\n")) == 1
 
 

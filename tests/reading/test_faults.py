@@ -30,6 +30,10 @@ def test_a_far_cell_on_each_row_counts_as_all_those_before_it(refusal, monkeypat
     )
 
 
+def test_short_rows_are_not_filled_up_to_any_width(refusal):
+    assert "line 2: 1 cells under a header of 1001" in refusal("text" + "," * 1000 + "\na\n")
+
+
 def test_a_workbook_that_unpacks_to_gigabytes_is_refused_unread(refusal):
     file = io.BytesIO(TABLE)
     with ZipFile(file, "a", ZIP_DEFLATED) as archive:
@@ -96,6 +100,7 @@ def test_no_infinity_reaches_an_input_column(read):
         ([1, "a", True], ["1", "a", "true"]),
         ([["a"], "bc", None], ['["a"]', "bc", None]),
         ([None, {"a": 1}, {"b": "c"}], [None, {"a": 1, "b": None}, {"a": None, "b": "c"}]),
+        ([{"a": [{"b": None}] * 3}, None], [{"a": [{"b": None}] * 3}, None]),
         ([{}, 10**30, []], ["{}", str(10**30), "[]"]),
         ([json.loads("[" * 99 + "]" * 99)], ["[" * 99 + "]" * 99]),
     ],

@@ -133,6 +133,7 @@ def test_a_form_s_line_is_no_speaker(said, line):
 
 def test_one_who_says_only_a_number_or_is_called_subject_is_a_speaker(said):
     assert said("Al: How many?\nBo: 42\n", ".txt")[0][1] == ("Bo", "42")
+    assert said("Zoë: So?\nAl: How many?\nZoe\u0308: 42\n", ".txt")[0][2] == ("Zoë", "42")
     assert said("Interviewer: So?\nSubject: Well.\n", ".txt")[0][1] == ("Subject", "Well.")
 
 

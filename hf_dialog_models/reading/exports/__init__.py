@@ -27,7 +27,8 @@ def recognise(record: Any) -> Export | None:
 
 def bundled(paths: Sequence[PurePosixPath]) -> tuple[set[PurePosixPath], set[PurePosixPath]]:
     """Of the files that belong to known exports: those that hold conversations, and all."""
-    chats, covered = set(), set()
+    chats: set[PurePosixPath] = set()
+    covered: set[PurePosixPath] = set()
     for bundle in BUNDLES:
         members = bundle.members(paths)
         chats |= {path for path in members if any(map(path.match, bundle.holds))}

@@ -28,7 +28,7 @@ def read_parquet(source: Source) -> Iterator[Block]:
         with ParquetFile(source.bytes(), buffer_size=65_536, pre_buffer=False) as file:
             batches = file.iter_batches(rows_at_once(file.schema_arrow), use_threads=False)
             yield from read_columns(arrow_columns(batches, file.schema_arrow), source, first_row=1)
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeError, OverflowError) as error:
         raise InputError.at(f"{source.name}: not readable as Parquet", error) from None
 
 

@@ -18,6 +18,7 @@ Line = tuple[int, list[Any]]  # Its number, and its cells from left to right.
 NAME_AND_QUOTE = "name every column, and put quotes around text that holds a separator or a line break"
 TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
 BLOCK_CELLS = 100_000
+MOST_MISSING_CELLS = 200  # Short rows are filled up, which must not cost far more than reading them.
 
 
 def read_grid(lines: Iterator[Line], source: Source) -> Iterator[Block]:
@@ -87,7 +88,7 @@ class Body:
         if not has_text and TOTAL.fullmatch(str(next(cell for cell in cells if not is_blank(cell)))):
             self.source.counts["skipped totals rows"] += 1
             return []
-        if not self.text_at < len(cells) <= count:
+        if not max(self.text_at, count - MOST_MISSING_CELLS) < len(cells) <= count:
             raise self.source.error(place, f"{len(cells)} cells under a header of {count}; {NAME_AND_QUOTE}")
         return cells + [None] * (count - len(cells))
 

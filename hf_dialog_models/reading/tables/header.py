@@ -51,12 +51,19 @@ def is_title(first: Header, later: Header, below: list[Cells]) -> bool:
         return False
     if not first.fields and holds_values(first.cells):  # As in "Exported,2026-03-02".
         return True
+    has_gaps = filled(first.cells) < width(first.cells)
+    if has_gaps and 3 * filled(first.cells) < 2 * filled(later.cells):  # Headings over groups of columns.
+        return True
     return width(first.cells) < min(width(later.cells), median_low(map(len, below)))
 
 
 def width(cells: Cells) -> int:
     """Up to the last filled cell, because spreadsheets pad a title to the width of the table."""
     return next((number for number in range(len(cells), 0, -1) if not is_blank(cells[number - 1])), 0)
+
+
+def filled(cells: Cells) -> int:
+    return len(cells) - sum(map(is_blank, cells))
 
 
 def holds_values(cells: Cells) -> bool:

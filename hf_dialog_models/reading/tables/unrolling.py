@@ -8,6 +8,7 @@ from typing import Any
 
 from ...core.errors import InputError
 from ..blocks import Block, Place
+from ..cells import as_name
 from ..messages import spoken
 from ..names import KNOWN, candidates, has_text, name_key, title
 from ..options import ReadOptions
@@ -18,7 +19,6 @@ TURN_LISTS = {"utterance", "message", "turn", "conversation", "dialogue", "dialo
 OBJECT_LISTS = {
     "input",
     "prompt",
-    "contents",
     "items",
     "data",
     "history",
@@ -62,7 +62,7 @@ def are_named_pairs(turns: Sequence[Any]) -> bool:
     """Whether these are `[speaker, text]`, and not a question with its answer. Names are short, and come back."""
     if not all(isinstance(turn, list | tuple) and len(turn) == 2 and isinstance(turn[0], str) for turn in turns):
         return False
-    names = {name for name, _ in turns}
+    names = {as_name(name) or "" for name, _ in turns}
     are_names = len(names) < len(turns) or (len(names) > 1 and all(name.istitle() or name.isupper() for name in names))
     return are_names and all(NAME.fullmatch(name) for name in names)
 
@@ -76,7 +76,7 @@ def unroll(record: Any, source: Source, place: Place) -> tuple[Block, dict[str, 
         raise source.error(place, f"the turns could be {' or '.join(map(repr, keys))}; choose with --text-column")
     key, shared = keys[0], dict(record)
     turns = shared.pop(key)
-    if isinstance(shared.get(ANSWERS.get(key, "")), list):
+    if key in ANSWERS and isinstance(shared.get(ANSWERS[key]), list):
         turns = [*turns, *shared.pop(ANSWERS[key])]
     if turns and all(isinstance(turn, list | tuple) and len(turn) == 2 for turn in turns):
         sides = ("speaker", "text") if are_named_pairs(turns) else ("user", "assistant")

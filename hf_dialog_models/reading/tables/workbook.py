@@ -16,6 +16,7 @@ from .grid import Line, read_grid
 from .header import find_header
 
 MAX_ROWS = 1_048_576  # Excel's own limit.
+CELL_BYTES = 4  # One cell far to the right makes all those before it, so they count as unpacked too.
 MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["']""")
 
 
@@ -55,7 +56,7 @@ def numbered_rows(sheet: Any, source: Source) -> Iterator[tuple[int, Any]]:
         if number > MAX_ROWS:
             raise InputError(f"{source.name}: sheet {sheet.title!r} has a row past Excel's limit of {MAX_ROWS:,}")
         if row:
-            source.allowance.spend(len(row))  # One cell far to the right makes all those before it.
+            source.allowance.spend(CELL_BYTES * len(row))
             yield number, row
 
 
@@ -68,7 +69,8 @@ def sheet_lines(sheet: Any, source: Source) -> Iterator[Line]:
         """Opened at the first formula, and read only as far as the last."""
         return numbered_rows(load_workbook(source.file, read_only=True, data_only=True)[sheet.title], source)
 
-    merges, merged, width = merged_ranges(sheet), {}, 0
+    merges, width = merged_ranges(sheet), 0
+    merged: dict[int, tuple[int, Any]] = {}  # By column: the last row, and the value.
     for number, row in numbered_rows(sheet, source):
         values = [cell.value for cell in row]
         if any(cell.data_type == "f" for cell in row):
@@ -82,7 +84,7 @@ def sheet_lines(sheet: Any, source: Source) -> Iterator[Line]:
             values.pop()
         width = max(width, len(values))
         cells = [unescape(value) if isinstance(value, str) else as_json(value) for value in values]
-        source.allowance.spend(width - len(cells))
+        source.allowance.spend(CELL_BYTES * (width - len(cells)))
         cells += [None] * (width - len(cells))
         # Only the top cell of a merged range holds its value. A row with nothing of its own stays blank.
         merged = {column: held for column, held in merged.items() if held[0] >= number}

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, groupby, islice, pairwise
+from typing import Any
 
 from ..blocks import Row
 from ..source import Source
@@ -54,7 +55,8 @@ def split_name(cue: Cue) -> tuple[str | None, str] | None:
 
 
 def read_cues(lines: Lines, source: Source) -> Iterator[Cue]:
-    names_have_lines, above = None, []
+    names_have_lines = None
+    above: list[str] = []
     for number, timing, body in timed_blocks(lines, source):
         if names_have_lines is None:
             names_have_lines = bool(UNPADDED.match(timing[1])) and len(body) > 1 and "<v" not in body[0]
@@ -75,7 +77,7 @@ def read_cues(lines: Lines, source: Source) -> Iterator[Cue]:
 
 def timed_blocks(lines: Lines, source: Source) -> Iterator[tuple[int, re.Match[str], list[str]]]:
     """Each cue's line, times and lines of text. Untidy files lack the blank line between cues, or have one within."""
-    cue = None
+    cue: Any = None
     for blank, block in groupby(lines(), key=lambda line: not line[1]):
         numbers, texts = zip(*block, strict=True)
         is_header = texts[0].lstrip().startswith(("WEBVTT", "NOTE", "STYLE", "REGION", "Style:", "##"))

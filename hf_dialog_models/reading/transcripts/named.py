@@ -4,9 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from ...core.errors import InputError
+from ...core.turns import MAX_TURNS
 from ..blocks import Row
+from ..cells import as_name
 from ..source import Source
 from .lines import ABOVE, JOINED, STAMP, Lines, Other, Said, join_lines
 
@@ -68,7 +71,7 @@ def spoken_lines(lines: Lines, source: Source) -> Iterator[Said]:
 def form_fields(lines: Lines) -> set[str | None]:
     """Names such as "Order number" that belong to a speaker's text. A conversation needs two speakers without them."""
     stamped, plain, talkers = Counter[str | None](), Counter[str | None](), set()
-    for said in filter(None, (parse_speaker_line(line) for _, line in lines())):
+    for said in islice(filter(None, (parse_speaker_line(line) for _, line in lines())), MAX_TURNS):
         (stamped if said.stamp else plain)[said.speaker] += 1
         if not VALUE.fullmatch(said.text[:LONGEST_VALUE]):
             talkers.add(said.speaker)
@@ -91,7 +94,7 @@ def parse_speaker_line(line: str) -> Said | None:
     match = SPEAKER_LINE.match(line)
     if not match or is_prose(match["name"]):
         return None
-    return Said(match["name"].strip(), match["text"], match["before"] or match["after"])
+    return Said(as_name(match["name"]), match["text"], match["before"] or match["after"])
 
 
 @lru_cache(maxsize=1024)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ import pyarrow as pa
 from ..core.errors import InputError
 from ..core.turns import INPUT_PREFIX, LABEL_PREFIX, MAX_TURNS, with_columns
 from .blocks import Block
-from .cells import as_name, common_type, map_distinct, retyped
+from .cells import as_name, common_type, retyped
 from .drafts import Drafter
 from .layout import check_named_columns
 from .options import ReadOptions
@@ -20,9 +20,13 @@ from .threads import threaded
 
 MAX_COLUMNS = 5_000
 PILE_BYTES = 8 << 20
+# A turn before it is arranged. `dmy` and `mdy` are two readings of its time, `opens` marks the first turn of a record,
+# and `part` the response in a row that also holds its prompt.
 DRAFT = {
     **dict.fromkeys(("place", "speaker", "role", "text", "addressee"), pa.string()),
-    **dict.fromkeys(("conversation", "source", "row", "dmy", "mdy", "depth", "opens", "part"), pa.int64()),
+    **dict.fromkeys(("row", "dmy", "mdy"), pa.int64()),
+    **dict.fromkeys(("conversation", "source", "depth"), pa.int32()),
+    **dict.fromkeys(("opens", "part"), pa.int8()),
     "number": pa.float64(),
 }
 
@@ -68,16 +72,12 @@ class Collector:
         self._spool.close()
 
     def _add_draft(self, draft: pa.Table, source: Source) -> None:
-        known, prefix, rows = self.numbers, source.id_prefix, len(draft)
-
-        def number(name: str) -> int:
-            found = known.get(prefix + name)
-            return known.setdefault(f"{prefix}{as_name(name)}", len(known)) if found is None else found
-
+        rows = len(draft)
         if "conversation" in draft.column_names:
-            numbers = map_distinct(draft["conversation"].combine_chunks(), number, pa.int64()).to_numpy()
+            encoded = draft["conversation"].combine_chunks().dictionary_encode()
+            numbers = self._numbered(encoded.dictionary.to_pylist(), source.id_prefix)[encoded.indices.to_numpy()]
         else:
-            numbers = np.full(rows, known.setdefault(source.id, len(known)))
+            numbers = np.full(rows, self.numbers.setdefault(source.id, len(self.numbers)))
         self._count(numbers, draft, source)
         row = draft["place"].cast(pa.int64()) if source.places_are_rows else np.arange(rows) + self.turn_count
         found = {"conversation": numbers, "source": np.full(rows, len(self.sources)), "row": row}
@@ -89,6 +89,13 @@ class Collector:
                 self.types[field.name] = known if known == field.type else common_type(known, field.type)
         if len(self.types) > MAX_COLUMNS:
             raise InputError(f"{source.name}: the input is over the limit of {MAX_COLUMNS:,} columns")
+
+    def _numbered(self, names: list[str], prefix: str) -> np.ndarray:
+        """Only a name that is not known as it stands is respelt, which takes far longer than looking it up."""
+        numbers = np.fromiter(map(self.numbers.get, map(prefix.__add__, names), repeat(-1)), np.int64)
+        for at in np.flatnonzero(numbers < 0).tolist():
+            numbers[at] = self.numbers.setdefault(f"{prefix}{as_name(names[at])}", len(self.numbers))
+        return numbers
 
     def _count(self, numbers: np.ndarray, draft: pa.Table, source: Source) -> None:
         if len(self.numbers) > len(self._turns):

@@ -115,10 +115,10 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         with self.open() as stream:
-            while line := stream.readline(MAX_RECORD_CHARACTERS + 1):
-                if len(line) > MAX_RECORD_CHARACTERS:
+            while whole_lines := stream.read(HEAD_CHARACTERS) + stream.readline(MAX_RECORD_CHARACTERS):
+                if len(whole_lines) > MAX_RECORD_CHARACTERS:
                     raise InputError(f"{self.name}: a line is over the limit of {MAX_RECORD_CHARACTERS:,} characters")
-                yield line
+                yield from io.StringIO(whole_lines)
 
     def bounded(self, cells: dict[str, Any]) -> dict[str, Any]:
         """Note an object's keys. Past `MAX_KEYS` they share one column, since each would be empty in most rows."""

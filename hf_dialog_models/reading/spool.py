@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 
 import pyarrow as pa
@@ -17,7 +18,7 @@ class Spool:
         self._piles: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
 
     def add(self, table: pa.Table, pile: int = 0) -> None:
-        sink = pa.BufferOutputStream()
+        sink = pa.BufferOutputStream()  # Given the file, Arrow would go on writing to it after a full disk's error.
         with pa.ipc.new_stream(sink, table.schema) as writer:
             writer.write(table)
         self._piles[pile].append((self._file.seek(0, 2), self._file.write(sink.getvalue())))
@@ -28,4 +29,5 @@ class Spool:
             yield pa.ipc.open_stream(self._file.read(size)).read_all()
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # What a full disk kept it from writing is no longer needed.
+            self._file.close()

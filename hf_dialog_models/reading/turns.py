@@ -5,10 +5,12 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from tempfile import gettempdir
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from ..core.drafts import needing_room
 from ..core.errors import InputError
 from ..core.records import to_records
 from ..core.turns import INPUT_PREFIX, join
@@ -50,7 +52,7 @@ def open_turns(source: Any, options: ReadOptions | None = None) -> Iterator[Turn
     options = options or ReadOptions()
     with closing(Spool()) as spool:
         try:
-            with closing(Collector(options)) as collector:
+            with needing_room(gettempdir()), closing(Collector(options)) as collector:
                 turns = collect(source, options, collector, spool)
         except OSError as error:
             raise InputError(printable(f"{error.filename or name_of(source)}: {error.strerror or error}")) from None

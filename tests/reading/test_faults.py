@@ -143,6 +143,12 @@ def test_temporary_files_have_no_name_that_a_killed_process_could_leave(tmp_path
         assert listings == [[]] * 4
 
 
+def test_a_full_disk_is_named(refusal, monkeypatch):
+    monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: open("/dev/full", "w+b"))  # noqa: PTH123, SIM115
+    assert refusal("text\na\n").startswith(f"{tempfile.gettempdir()}: ")
+
+
 def test_memory_does_not_grow_with_interleaved_turns(tmp_path, monkeypatch):
     monkeypatch.setattr(collecting, "PILE_BYTES", 500_000)
     monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 1)

@@ -1,4 +1,5 @@
 import io
+import re
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,12 @@ def test_other_encodings_are_found_or_named(said, caplog, encoding):
     assert said(content, encoding=encoding) == [[("A", "café")]]
     assert "read as" not in caplog.text
     assert said(content) == [[("A", "café")]]
+
+
+def test_the_manual_s_example_runs(monkeypatch):
+    monkeypatch.chdir(EXAMPLES.parents[1])
+    (code,) = re.findall(r"```python\n(.*?)```", Path("docs/input-formats.md").read_text(), re.DOTALL)
+    exec(code.replace("hf_dialog_models import", "hf_dialog_models.reading import"), {})
 
 
 def test_bad_paths_and_options_are_refused(refusal, tmp_path):

@@ -28,6 +28,7 @@ class DefaultModel:
 def register() -> dict[str, type]:
     """Result: the classes that a checkpoint's `auto_map` may name."""
     models: list[Any] = [*MODELS.values(), *EXPORTED.values()]
+    model: Any
     for model in (BiLstmEncoder, *models):
         AutoConfig.register(model.config_class.model_type, model.config_class)
         AutoModel.register(model.config_class, model)

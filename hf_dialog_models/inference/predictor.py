@@ -53,8 +53,8 @@ class Predictor:
         """The columns that this model adds to a turn table, given what `encode` and `look_up` made of its texts."""
         rows = self.processor.number_speakers(table)
         if self.knowledge is not None:
-            ids = [self.processor.tokenize(part.to_pylist())[0] for part in phrases.flatten()]
-            for row, share in zip(rows, per_conversation(table, list(zip(*ids, strict=True))), strict=True):
+            tokens = [self.processor.tokenize(part.to_pylist())[0] for part in phrases.flatten()]
+            for row, share in zip(rows, per_conversation(table, list(zip(*tokens, strict=True))), strict=True):
                 row["knowledge_ids"] = share
         rows = with_turn_vectors(rows, vectors.to(self.model.dtype))
         logits = predict_logits(self.model, rows, self.processor.collator.pad_token_id)

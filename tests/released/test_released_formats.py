@@ -12,6 +12,10 @@ from hf_dialog_models.modeling.configuration import FORMAT
 FOLDERS = sorted(Path(__file__).parent.glob("format-*/*/"))
 
 
+def test_today_s_format_has_its_folder():
+    assert f"format-{FORMAT}" in {folder.parent.name for folder in FOLDERS}
+
+
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_released_checkpoint_answers_as_it_did_and_again_once_saved(folder, tmp_path):
     expected = json.loads((folder.parent / "answers.json").read_text())[folder.name]

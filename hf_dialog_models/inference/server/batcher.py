@@ -14,13 +14,15 @@ from ..dicts import Turn
 MAX_WAITING = 256
 BATCH_TURNS = 1024
 
+Waiting = tuple[pa.Table, asyncio.Future[list[Turn]]]
+
 
 class Batcher:
     """A lone request waits for nothing. The model runs on one thread, so that the event loop stays free."""
 
     def __init__(self, label: Callable[[pa.Table], list[Turn]]) -> None:
         self._label, self._thread = label, ThreadPoolExecutor(1)
-        self._waiting: deque[tuple[pa.Table, asyncio.Future[list[Turn]]]] = deque()
+        self._waiting: deque[Waiting] = deque()
         self._worker: asyncio.Task | None = None
 
     @property
@@ -36,7 +38,7 @@ class Batcher:
 
     async def _work(self) -> None:
         while self._waiting:
-            batch, turns = [], 0
+            batch, turns = list[Waiting](), 0
             while self._waiting and (not batch or turns + len(self._waiting[0][0]) <= BATCH_TURNS):
                 batch.append(self._waiting.popleft())
                 turns += len(batch[-1][0])

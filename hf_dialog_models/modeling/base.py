@@ -126,13 +126,12 @@ class DialoguePreTrainedModel(PreTrainedModel):
                 shutil.copyfile(local, card)
             sharding = {"max_shard_size": max_shard_size} if max_shard_size else {}
             self.save_checkpoint(upload, processor, repo_id, tags or (), **sharding)
-            options = {"delete_patterns": WEIGHT_FILES} | upload_options  # Else an old whole file would hide shards.
-            return hub.upload_folder(repo_id=repo_id, folder_path=upload, revision=revision, **options)
+            upload_options.setdefault("delete_patterns", WEIGHT_FILES)  # Else an old whole file would hide shards.
+            return hub.upload_folder(repo_id=repo_id, folder_path=upload, revision=revision, **upload_options)
 
     def _edited_local_card(self) -> Path | None:
         """Not if the model has been trained since it was loaded, since that card gives the old scores."""
-        card = Path(self.name_or_path, CARD_FILE)
-        if not self.name_or_path or not is_edited(card):
+        if not self.name_or_path or not is_edited(card := Path(self.name_or_path, CARD_FILE)):
             return None
         saved = json.loads(card.with_name("config.json").read_bytes())
         return card if saved.get("provenance") == self.config.provenance else None

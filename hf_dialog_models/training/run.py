@@ -72,8 +72,13 @@ def train(recipe: Recipe) -> dict[str, Any]:
         model.save_checkpoint(folder, processor)
         run_folder.finish(folder, {"scores": scores, "history": trainer.state.log_history})
     if recipe.training.get("push_to_hub"):
-        how = {"private": arguments.hub_private_repo, "token": arguments.hub_token, "revision": arguments.hub_revision}
-        model.push_to_hub(arguments.hub_model_id or folder.name, processor=processor, **how)
+        model.push_to_hub(
+            arguments.hub_model_id or folder.name,
+            processor=processor,
+            private=arguments.hub_private_repo,
+            token=arguments.hub_token,
+            revision=arguments.hub_revision,
+        )
     return scores
 
 

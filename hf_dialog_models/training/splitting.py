@@ -30,7 +30,8 @@ def hold_out(whole: Split) -> tuple[Split, Split]:
     holders: dict[tuple[str, str], int] = defaultdict(int)
     for label in (label for found in classes for label in found):
         holders[label] += 1
-    kept, held_out = [], []
+    kept: list[int] = []
+    held_out: list[int] = []
     for group in by_tasks.values():
         wanted = len(held_out) + min(max(1, round(VALIDATION_SHARE * len(group))), len(group) - 1)
         for number in np.random.RandomState(0).permutation(group).tolist():

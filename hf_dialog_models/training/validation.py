@@ -78,7 +78,7 @@ class Validation:
 
     def fit_calibration(self, logits: dict[str, Tensor]) -> dict[str, Any]:
         """A config's `calibration`."""
-        calibration = {}
+        calibration: dict[str, Any] = {}
         for task in self.tasks:
             if (known := is_labelled(self.gold[task])).any():
                 shift = self._best_shift(task, logits[task])

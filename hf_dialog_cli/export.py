@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from .options import MODEL_HELP
-from .scores import printable
 
 
 def export(
@@ -18,6 +17,7 @@ def export(
     ] = False,
 ) -> None:
     """Write a model for ONNX Runtime. Pipelines and --model take the folder like any checkpoint."""
+    from hf_dialog_models.core.errors import printable
     from hf_dialog_models.hub.loading import load_model
     from hf_dialog_models.inference.onnx import export as exporting
 

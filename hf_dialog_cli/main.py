@@ -10,7 +10,6 @@ from .annotate import annotate
 from .evaluate import evaluate
 from .export import export
 from .options import EITHER_SPELLING
-from .scores import printable
 from .serve import serve
 from .train import train
 
@@ -38,4 +37,6 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="hf-dialog")
     except (ValueError, OSError) as error:  # The Hub and transformers report missing or damaged models with these.
-        sys.exit(f"hf-dialog: {printable(str(error))}")
+        from hf_dialog_models.core.errors import printable
+
+        sys.exit(f"hf-dialog: {printable(' '.join(str(error).splitlines()))}")

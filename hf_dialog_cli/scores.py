@@ -8,6 +8,8 @@ from rich.table import Column, Table
 
 
 def print_scores(title: str, reports: dict[str, Any], confusion: bool) -> None:
+    from hf_dialog_models.core.errors import printable
+
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 240
@@ -27,14 +29,15 @@ def print_scores(title: str, reports: dict[str, Any], confusion: bool) -> None:
             classes.add_row(printable(label), *shares, str(figures["samples"]))
         console.print(classes)
         if confusion:
-            console.print(_confusion_table(**report["confusion"]))
+            labels = list(map(printable, report["confusion"]["labels"]))
+            console.print(_confusion_table(labels, report["confusion"]["rows"]))
 
 
 def _confusion_table(labels: list[str], rows: list[list[int]]) -> Table:
     """Columns are numbered, since fifteen labels' names would not fit a terminal."""
     table = _table("gold \\ predicted", *(str(number) for number in range(1, len(labels) + 1)))
     for number, (label, counts) in enumerate(zip(labels, rows, strict=True), start=1):
-        table.add_row(f"{number} {printable(label)}", *map(str, counts))
+        table.add_row(f"{number} {label}", *map(str, counts))
     return table
 
 
@@ -42,7 +45,3 @@ def _table(first: str, *numbers: str) -> Table:
     return Table(
         first, *(Column(name, justify="right") for name in numbers), box=box.SIMPLE_HEAD, collapse_padding=True
     )
-
-
-def printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)

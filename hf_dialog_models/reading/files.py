@@ -10,12 +10,12 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 from zipfile import ZipFile, ZipInfo
 
-from ..core.errors import InputError
+from ..core.errors import InputError, printable
 from .archives import UNPACKERS, ZIP, Allowance, copy_of, refusing_damage
 from .exports import bundled
 from .formats import SUFFIXES, office_format
 from .options import ReadOptions
-from .source import Source, notify, printable
+from .source import Source, notify
 
 PACKED = (".gz", ".bz2", ".xz")
 NAMES_SHOWN = 3

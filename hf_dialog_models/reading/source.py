@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-from ..core.errors import InputError
+from ..core.errors import InputError, printable
 from .archives import Allowance
 from .blocks import Place
 from .names import is_known
@@ -25,11 +25,6 @@ ENCODINGS = ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp874", "cp932", "gb
 ENCODINGS += [f"cp125{digit}" for digit in range(9)]
 
 logger = logging.getLogger(__package__)
-
-
-def printable(text: str) -> str:
-    """A file's escape codes and line breaks, spelt out so that a terminal does not obey them."""
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
 
 
 def notify(place: object, notice: str) -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from ..core.drafts import needing_room
-from ..core.errors import InputError
+from ..core.errors import InputError, printable
 from ..core.records import to_records
 from ..core.turns import INPUT_PREFIX, join
 from .arranging import arrange
@@ -21,7 +21,7 @@ from .files import open_files
 from .formats import read_file
 from .notices import report
 from .options import ReadOptions
-from .source import Source, notify, printable
+from .source import Source, notify
 from .spool import Spool
 from .tables.frames import read_frame
 

@@ -24,7 +24,7 @@ def test_a_row_past_excel_s_last_is_refused(refusal):
 
 def test_a_far_cell_on_each_row_counts_as_all_those_before_it(refusal, monkeypatch):
     monkeypatch.setattr("hf_dialog_models.reading.archives.ALWAYS_ALLOWED_BYTES", 10**6)
-    rows = "".join(f'<row r="{row}"><c r="XFD{row}"/></row>' for row in range(4, 500))
+    rows = "".join(f'<row r="{row}"><c r="XFD{row}"><v>1</v></c></row>' for row in range(4, 500))
     assert "unpacks to more" in refusal(
         edit_first_sheet(TABLE, b"</sheetData>", f"{rows}</sheetData>".encode()), ".xlsx"
     )

@@ -95,3 +95,17 @@ def test_a_dataset_s_selection_and_class_names_hold():
 def test_other_objects_are_refused(refusal):
     assert "not a int" in refusal(7)
     assert "holds no turns" in refusal(pandas.DataFrame({"text": []}))
+
+
+def test_a_workbook_s_ids_keep_more_digits_than_a_float_has(read):
+    content = workbook(Chats=[["thread", "text"], [71, "a"], [72, "b"]])
+    content = edit_first_sheet(content, b"<v>7", b"<v>123456789012345678")
+    assert [turns["dialogue_id"] for turns in read(content, ".xlsx")] == [
+        ["1234567890123456781"],
+        ["1234567890123456782"],
+    ]
+
+
+def test_a_workbook_s_errors_and_midnights_stay_as_they_are(read):
+    (turns,) = read(workbook(Chats=[["text", "at"], ["#NAME?", datetime(2026, 3, 2)]]), ".xlsx")
+    assert (turns["text"], turns["input:at"]) == (["#NAME?"], ["2026-03-02T00:00:00"])

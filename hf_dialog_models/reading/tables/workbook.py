@@ -1,11 +1,17 @@
-"""Excel workbooks. openpyxl streams a sheet, where calamine would allocate every cell up to the farthest."""
+"""Excel workbooks, read by calamine. It fills a grid up to the farthest cell, so each sheet is surveyed first."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
-from functools import cache
-from typing import Any
+from datetime import date, datetime, time
+from functools import lru_cache
+from posixpath import join
+from string import digits
+from typing import IO, Any
+from xml.etree import ElementTree
+from xml.parsers import expat
+from zipfile import ZipFile
+
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from ...core.errors import InputError
 from ..archives import DAMAGE
@@ -13,96 +19,130 @@ from ..blocks import Block
 from ..cells import as_json, is_blank
 from ..source import Source
 from .grid import Line, read_grid
-from .header import find_header
+from .header import find_header, width
 
 MAX_ROWS = 1_048_576  # Excel's own limit.
-CELL_BYTES = 4  # One cell far to the right makes all those before it, so they count as unpacked too.
-MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["']""")
+EXACT_DIGITS = 15
+CELL_BYTES = 8  # What each cell of the grid counts as, towards the unpacked size.
 
 
 def read_workbook(source: Source) -> Iterator[Block]:
-    from openpyxl import load_workbook
-
     try:
-        with closing(load_workbook(source.bytes(), read_only=True)) as book:
-            sheet = choose_sheet(book.worksheets, source)
-            source.unit = f"sheet {sheet.title!r}, row"
-            yield from read_grid(sheet_lines(sheet, source), source)
+        with CalamineWorkbook.from_filelike(source.bytes()) as book:
+            title = choose_sheet(book, source)
+            source.unit = f"sheet {title!r}, row"
+            yield from read_grid(sheet_lines(book, title, source), source)
     except InputError:
         raise
-    except (*DAMAGE, SyntaxError, LookupError, TypeError, ValueError):  # openpyxl lets any of these out.
+    except (*DAMAGE, CalamineError, expat.ExpatError, SyntaxError, LookupError, ValueError):
         raise InputError(f"{source.name}: not a readable .xlsx workbook; save it again with no password") from None
 
 
-def choose_sheet(sheets: list[Any], source: Source) -> Any:
-    def has_table(sheet: Any) -> bool:
-        rows = ([cell.value for cell in row] for _, row in numbered_rows(sheet, source))
-        return bool(find_header(rows, source.options).fields)
+def choose_sheet(book: CalamineWorkbook, source: Source) -> str:
+    def has_table(title: str) -> bool:
+        return bool(find_header((cells for _, cells in sheet_lines(book, title, source)), source.options).fields)
 
+    sheets = {sheet.name: sheet.visible for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet}
     if (wanted := source.options.sheet) is None:
-        visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+        visible = [title for title, state in sheets.items() if state == SheetVisibleEnum.Visible]
         found = visible if len(visible) == 1 else list(filter(has_table, visible)) or visible[:1]
     else:
-        found = [sheet for sheet in sheets if sheet.title.casefold() == wanted.casefold()]
+        found = [title for title in sheets if title.casefold() == wanted.casefold()]
     if len(found) != 1:
-        titles = ", ".join(repr(sheet.title) for sheet in found or sheets)
-        raise InputError(f"{source.name}: choose one of the sheets {titles} with --sheet")
+        raise InputError(
+            f"{source.name}: choose one of the sheets {', '.join(map(repr, found or sheets))} with --sheet"
+        )
     return found[0]
 
 
-def numbered_rows(sheet: Any, source: Source) -> Iterator[tuple[int, Any]]:
-    sheet.reset_dimensions()  # Some exporters record a size of one cell, which would hide the rest.
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        if number > MAX_ROWS:
-            raise InputError(f"{source.name}: sheet {sheet.title!r} has a row past Excel's limit of {MAX_ROWS:,}")
-        if row:
-            source.allowance.spend(CELL_BYTES * len(row))
-            yield number, row
-
-
-def sheet_lines(sheet: Any, source: Source) -> Iterator[Line]:
-    from openpyxl import load_workbook
-    from openpyxl.utils.escape import unescape
-
-    @cache
-    def computed() -> Iterator[tuple[int, Any]]:
-        """Opened at the first formula, and read only as far as the last."""
-        return numbered_rows(load_workbook(source.file, read_only=True, data_only=True)[sheet.title], source)
-
-    merges, width = merged_ranges(sheet), 0
+def sheet_lines(book: CalamineWorkbook, title: str, source: Source) -> Iterator[Line]:
+    with ZipFile(source.bytes()) as archive, archive.open(part_of(title, archive)) as xml:
+        survey = Survey(xml)
+    if survey.rows > MAX_ROWS:
+        raise InputError(f"{source.name}: sheet {title!r} has a row past Excel's limit of {MAX_ROWS:,}")
+    source.allowance.spend(CELL_BYTES * survey.rows * survey.columns)
+    sheet, merges = book.get_sheet_by_name(title, load_merged_cells=True), defaultdict(list)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges:
+        merges[top + 1].append((column, bottom + 1))
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+    rows += [[] for _ in range(survey.rows - len(rows))]
     merged: dict[int, tuple[int, Any]] = {}  # By column: the last row, and the value.
-    for number, row in numbered_rows(sheet, source):
-        values = [cell.value for cell in row]
-        if any(cell.data_type == "f" for cell in row):
-            results = next(cells for at, cells in computed() if at == number)
-            # A message such as "=)" that a script wrote was never computed, and stays as typed.
-            values = [
-                typed if result.value is None and result.data_type == "n" else result.value
-                for typed, result in zip(values, results, strict=True)
-            ]
-        while values and is_blank(values[-1]):  # Formatting alone makes a cell exist.
-            values.pop()
-        width = max(width, len(values))
-        cells = [unescape(value) if isinstance(value, str) else as_json(value) for value in values]
-        source.allowance.spend(CELL_BYTES * (width - len(cells)))
-        cells += [None] * (width - len(cells))
+    widest = 0
+    for number, row in enumerate(rows, 1):
+        cells = [cell if type(cell) is str else plain(cell) for cell in row] + [None] * (survey.columns - len(row))
+        for column, typed in survey.as_typed.get(number, {}).items():
+            cells[column - 1] = typed
+        del cells[(widest := max(widest, width(cells))) :]
         # Only the top cell of a merged range holds its value. A row with nothing of its own stays blank.
         merged = {column: held for column, held in merged.items() if held[0] >= number}
-        for column, (_, value) in merged.items() if values else ():
+        for column, (_, value) in merged.items() if merged and not all(map(is_blank, cells)) else ():
             cells[column] = value
-        merged |= {column: (last, cells[column]) for column, last in merges.get(number, ()) if column < width}
+        merged |= {column: (last, cells[column]) for column, last in merges.get(number, ()) if column < widest}
         yield number, cells
 
 
-def merged_ranges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """By top row: each range's first column, from 0, and last row. They follow the cells, and streaming omits them."""
-    from openpyxl.utils import range_boundaries
+def plain(cell: Any) -> Any:
+    """calamine makes every number a float, and a date of a time at midnight."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 10**EXACT_DIGITS:
+        return int(cell)
+    if type(cell) is date:
+        return datetime.combine(cell, time()).isoformat()
+    return cell.value if isinstance(cell, CellError) else as_json(cell)
 
-    ranges, tail = defaultdict(list), b""
-    with sheet._get_source() as xml:
-        while part := xml.read(1 << 20):
-            for reference in MERGED.findall(tail + part):
-                column, top, _, bottom = range_boundaries(reference.decode())
-                ranges[top].append((column - 1, bottom))
-            tail = part[-64:]
-    return ranges
+
+def part_of(title: str, archive: ZipFile) -> str:
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    (sheet,) = (sheet for sheet in sheets if sheet.get("name") == title)
+    (key,) = (value for name, value in sheet.items() if name.rpartition("}")[2] == "id")
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    (target,) = (link.attrib["Target"] for link in links if link.get("Id") == key)
+    return join("/xl", target).removeprefix("/")
+
+
+class Survey:
+    """How far a sheet's values reach, and those that calamine would lose.
+
+    Scripts write both kinds: a message such as "=)", which is a formula with no result, and an id too long for a float.
+    """
+
+    def __init__(self, xml: IO[bytes]) -> None:
+        self.rows = self.columns = 0
+        self.as_typed: defaultdict[int, dict[int, Any]] = defaultdict(dict)  # By row and column, from 1.
+        self._row, self._column, self._kind = 0, 0, "n"
+        self._parser = expat.ParserCreate()
+        self._parser.buffer_text, self._parser.StartElementHandler = True, self._start
+        self._parser.ParseFile(xml)
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag, on_text = tag.rpartition(":")[2], None
+        if tag == "c":
+            self._kind = attributes.get("t", "n")
+            if reference := attributes.get("r"):
+                letters = reference.rstrip(digits)
+                self._row, self._column = int(reference[len(letters) :]), column_number(letters)
+            else:
+                self._column += 1
+        elif tag in ("v", "is", "f"):
+            self.rows, self.columns = max(self.rows, self._row), max(self.columns, self._column)
+            if self._kind == "n":
+                on_text = self._formula if tag == "f" else self._number
+        elif tag == "row":
+            self._row, self._column = int(attributes.get("r", self._row + 1)), 0
+        self._parser.CharacterDataHandler = on_text
+
+    def _formula(self, text: str) -> None:
+        if text.strip():
+            self.as_typed[self._row][self._column] = f"={text}"
+
+    def _number(self, text: str) -> None:
+        if len(text := text.strip()) > EXACT_DIGITS and text.removeprefix("-").isdecimal():
+            self.as_typed[self._row][self._column] = int(text)
+        elif text and self._row in self.as_typed:  # A formula's result.
+            self.as_typed[self._row].pop(self._column, None)
+
+
+@lru_cache(maxsize=1024)
+def column_number(letters: str) -> int:
+    if not (letters.isascii() and letters.isalpha() and len(letters) <= 3):
+        raise ValueError(letters)
+    return sum((ord(letter) - ord("@")) * 26**power for power, letter in enumerate(reversed(letters.upper())))

@@ -1,7 +1,7 @@
 """Which of a table's columns holds each field of a turn."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -9,8 +9,20 @@ from ..core.errors import InputError
 from ..core.turns import input_column
 from .blocks import Block, Place
 from .cells import as_number, is_blank
-from .messages import spoken_block
-from .names import candidates, exchange, flag, is_usual, key_parts, missing_column, name_key, spelt_like, title
+from .messages import SILENT_ROLES, spoken_block
+from .names import (
+    VAGUE_ROLES,
+    VAGUE_SPEAKERS,
+    candidates,
+    exchange,
+    flag,
+    is_usual,
+    key_parts,
+    missing_column,
+    name_key,
+    spelt_like,
+    title,
+)
 from .options import ReadOptions
 from .roles import FLAGS, mark_of_flag, role_of_mark
 from .source import Source
@@ -32,8 +44,13 @@ class Layout:
         if not found["text"]:
             raise missing_column("text", sample.columns, options, place)
         found["turn"] = [name for name in found["turn"] if self._is_certain(name, "turn") or self._is_numeric(name)]
+        may_guess = not (self.exchange or found["speaker"]) and options.speaker_column is None
+        if may_guess and not found["role"] and options.role_column is None:
+            found["role"] = self._vague(VAGUE_ROLES, self._holds_roles)
         self.speaking_role = self._role_that_speaks()
         found["speaker"] = [] if self.exchange else self._speakers()
+        if may_guess and not found["speaker"]:
+            found["speaker"] = self._vague(VAGUE_SPEAKERS, self._takes_turns)
         for field, names in found.items():
             if len(names) > 1 and field not in (*FIRST_WILL_DO, "id") and names is not self.exchange:
                 choices = " or ".join(repr(name) for name in sample.columns if name in names)
@@ -111,10 +128,20 @@ class Layout:
             return None
         if called := spelt_like("role", self.sample.columns):
             return called[0]
-        marks = [] if self.found["speaker"] else self.found["role"][:1]
-        return next(
-            (name for name in marks if all(role_of_mark(str(mark)) for mark in self._marks(self.sample, name))), None
-        )
+        return None if self.found["speaker"] else next(filter(self._holds_roles, self.found["role"][:1]), None)
+
+    def _vague(self, keys: set[str], fits: Callable[[str], bool]) -> list[str]:
+        return [name for name in self.sample.columns if name_key(name) in keys and fits(name)][:1]
+
+    def _holds_roles(self, name: str) -> bool:
+        marks = {str(mark).lower() for mark in self._marks(self.sample, name)} - SILENT_ROLES
+        return bool(marks) and all(map(role_of_mark, marks))
+
+    def _takes_turns(self, name: str) -> bool:
+        """Whether it is always filled in, and changes within a conversation. A customer's id on each row does not."""
+        people = self._head(name)
+        chats = [str(cells) for _, *cells in zip(people, *map(self._head, self.found["conversation"]), strict=True)]
+        return not any(map(is_blank, people)) and len({*zip(chats, map(str, people), strict=True)}) > len({*chats})
 
     def _marks(self, block: Block, name: str) -> Sequence[Any]:
         values = block.column(name)

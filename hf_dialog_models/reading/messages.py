@@ -1,4 +1,4 @@
-"""Messages as chat APIs write them: OpenAI's, Anthropic's, Google's and ShareGPT's."""
+"""Messages as chat APIs write them: OpenAI's, Anthropic's, Google's, LangChain's and ShareGPT's."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -17,10 +17,12 @@ SILENT_TYPES = ("tool_use", "tool_result", "_call", "_call_output", "thinking", 
 SILENT_KEYS = {"functioncall", "functionresponse", "toolcall", "tooluse", "toolresult", "thought"}
 # The keys of a role and its content. With others, as in task-oriented corpora, "system" is the one who answers.
 SHAPES = (("role", "content"), ("role", "part"), ("from", "value"))
+LANGCHAIN_TYPES = ("human", "ai", "system", "tool", "function")
 
 
 def spoken(rows: Sequence[Row], source: Source) -> list[Row]:
     """Leave out system and tool messages, and join content that comes in parts. Other rows pass unchanged."""
+    rows = [(place, with_role(cells) if "type" in cells else cells) for place, cells in rows]
     shapes = [shape(tuple(cells)) for _, cells in rows]
     roles = {str(cells[keys["role"]]) for (_, cells), keys in zip(rows, shapes, strict=True) if "role" in keys}
     silent = SILENT_ROLES | {DEVELOPER} if roles <= API_ROLES else SILENT_ROLES
@@ -36,6 +38,17 @@ def spoken(rows: Sequence[Row], source: Source) -> list[Row]:
         else:
             said.append((place, cells))
     return said
+
+
+def with_role(message: dict[str, Any]) -> dict[str, Any]:
+    """LangChain's role is the message's `type`, or its class. A saved message has its fields one level down."""
+    kind, fields = message["type"], message.get("data", message)
+    if kind == "constructor" and isinstance(path := message.get("id"), list) and path:
+        kind, fields = str(path[-1]).partition("Message")[0].lower(), message.get("kwargs")
+    if kind not in LANGCHAIN_TYPES or not isinstance(fields, dict) or "content" not in fields:
+        return message
+    outer = {key: value for key, value in message.items() if key not in ("data", "kwargs", "lc", "id")}
+    return {"role": kind} | outer | fields | {"type": kind}
 
 
 def spoken_block(block: Block, source: Source) -> Block:

@@ -15,15 +15,17 @@ def each(starts: str, ends: str) -> str:
     return "".join(f" {start}{end.strip('-')} " for start in starts.split() for end in ends.split())
 
 
-# For each field of a turn: its usual names, then those that often mean something else and count only in their absence.
+# For each field of a turn: its usual names, then those that count only in the absence of the ones before.
 NAMES = {
     "text": (
         "text utterance message content body messagetext messagebody messagecontent utterancetext",
         "value sentence msg comment transcript commentbody commenttext fulltext",
+        "ticketdescription nachricht mensaje mensagem messaggio bericht texto texte testo",
     ),
     "speaker": (
         "speaker speakername author authorname sender sendername sentby saidby",
         "from name user username who participant speakerid authorid senderid speakerlabel fromname character",
+        "absender sprecher remitente remetente mittente expéditeur afzender autor autore auteur",
     ),
     "conversation": (
         each("conversation conv convo dialogue dialog chat thread session", "- id no num number"),
@@ -35,12 +37,13 @@ NAMES = {
     ),
     "role": (
         "role" + each("author sender speaker participant", "role type"),
-        "inbound outbound iscustomer fromcustomer isagent fromagent direction usertype userrole",
+        "inbound outbound iscustomer fromcustomer isagent fromagent isuser isbot direction usertype userrole",
     ),
     "time": (
         "timestamp sentat datetime messagetime messagedate senttime sentdate createdat createdutc createtime "
         "createdtime createddate created postedat timestampm timestamputc t date time",
         "starttime start",
+        "datum fecha",
     ),
     "addressee": ("addressee", ""),
     "id": ("id" + each("message msg tweet comment post status utterance", "id"), ""),
@@ -51,11 +54,14 @@ NAMES = {
 } | {label_column(task): names for task, names in USUAL_TASKS.items()}
 TIERS = {field: [names.split() for names in tiers] for field, tiers in NAMES.items()}
 KNOWN = {name for tiers in TIERS.values() for names in tiers for name in names}
+# These say too little by themselves, so they count only where no other column tells the speaker and their values fit.
+VAGUE_ROLES = {"type", "messagetype", "source", "event", "side"}
+VAGUE_SPEAKERS = {"userid", "participantid", "fromid", "creator", "createdby", "postedby", "displayname", "nickname"}
 # A row of a chatbot's log holds a turn of each side.
 EXCHANGES = [
     (asked, answered)
     for asks, answers in (
-        ("prompt question query input request instruction", "response completion answer reply output"),
+        ("prompt question query instruction input request", "response completion answer reply output"),
         (each("user customer", "message input query prompt text"), each("bot assistant agent ai", "message response")),
         ("user human", "assistant bot"),
         ("message text utterance", "reply botresponse assistantresponse"),

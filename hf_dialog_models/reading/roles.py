@@ -15,13 +15,13 @@ NAMES = {
 # These tell a role only in a column of roles: as a speaker, "Guest" may be a podcast's and "Ai" a first name.
 MARKS = {
     CUSTOMER: "guest lead contact inbound incoming in",
-    AGENT: "admin team teammate staff business ai model outbound outgoing out",
+    AGENT: "admin team teammate staff business ai model outbound outboundapi outboundreply outgoing out",
 }
 ROLE_OF_NAME = {name: role for role, names in NAMES.items() for name in names.split()}
 ROLE_OF_MARK = ROLE_OF_NAME | {mark: role for role, marks in MARKS.items() for mark in marks.split()}
 # For a column of yes and no: whom each means.
-FLAGS = dict.fromkeys(("inbound", "iscustomer", "fromcustomer"), (CUSTOMER, AGENT))
-FLAGS |= dict.fromkeys(("outbound", "isagent", "fromagent"), (AGENT, CUSTOMER))
+FLAGS = dict.fromkeys(("inbound", "iscustomer", "fromcustomer", "isuser"), (CUSTOMER, AGENT))
+FLAGS |= dict.fromkeys(("outbound", "isagent", "fromagent", "isbot"), (AGENT, CUSTOMER))
 ANSWERS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), 0) | dict.fromkeys(
     ("false", "f", "no", "n", "0", "0.0"), 1
 )

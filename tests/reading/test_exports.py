@@ -145,3 +145,91 @@ def test_one_day_of_slack_names_people_by_their_profiles(said):
     message = {"type": "message", "ts": "1741080000.1", "user": "U1", "user_profile": {"real_name": "Al"}}
     day = [message | {"text": "<!here> see <https://example.org|this> in <#C1|lunch> &lt;3"}]
     assert said(lines(day), ".json") == [[("Al", "@here see this in #lunch <3")]]
+
+
+def zendesk_comment(author, body, public=True):
+    return {"author_id": author, "body": body, "html_body": body, "audit_id": 1, "public": public}
+
+
+def teams_message(minute, name, content, kind="message"):
+    body, sender = {"contentType": "html", "content": content}, {"user": {"displayName": name}}
+    when = f"2026-03-02T09:0{minute}:00Z"
+    return {"id": minute, "chatId": "c", "messageType": kind, "createdDateTime": when, "from": sender, "body": body}
+
+
+@pytest.mark.parametrize(
+    ("export", "turns"),
+    [
+        ([zendesk_comment(1, "Help"), zendesk_comment(2, "Rude", False)], [("1", None, "Help")]),
+        ({"comments": [{"author_id": 1, "body": "Help", "html_body": "", "attachments": []}]}, [("1", None, "Help")]),
+        (
+            {"tickets": [{"id": 7, "requester_id": 1, "description": "Help", "via": {"channel": "web"}}]},
+            [("1", "customer", "Help")],
+        ),
+        (
+            {
+                "type": "conversation",
+                "assignee": {"id": "2", "name": "Bo"},
+                "conversation_message": {"body": "<p>Hi</p>\n\n<p>Al</p>", "author": {"type": "admin", "id": "2"}},
+                "conversation_parts": {
+                    "conversation_parts": [{"body": "Gone", "redacted": True, "author": {"type": "user", "id": "1"}}]
+                },
+            },
+            [("Bo", "agent", "Hi\nAl"), ("1", "customer", "")],
+        ),
+        (
+            {
+                "value": [
+                    teams_message(3, None, "<systemEventMessage/>", "systemEventMessage"),
+                    teams_message(2, "Bo", "<p>Yes &amp; no</p>"),
+                    teams_message(1, "Al", "<at id='0'>Bo</at>?"),
+                ]
+            },
+            [("Al", None, "Bo?"), ("Bo", None, "Yes & no")],
+        ),
+        (
+            {
+                "Participants": [{"ParticipantId": "C1", "ParticipantRole": "CUSTOMER"}],
+                "Transcript": [
+                    {"ParticipantId": "C1", "Type": "EVENT"},
+                    {"ParticipantId": "C1", "Content": "Hi"},
+                    {"ParticipantId": "x", "DisplayName": "Bo", "ParticipantRole": "AGENT", "Content": "Yes"},
+                ],
+            },
+            [("C1", "customer", "Hi"), ("Bo", "agent", "Yes")],
+        ),
+        (
+            {
+                "ok": True,
+                "messages": [
+                    {"type": "message", "user": "U1", "text": "A &amp; B", "ts": "1772442002.1"},
+                    {"type": "message", "user": "U1", "subtype": "channel_join", "text": "in", "ts": "1772442001.1"},
+                ],
+            },
+            [("U1", None, "A & B")],
+        ),
+        (
+            {
+                "messages": [
+                    {"sender_name": "Al", "timestamp_ms": 1772442002000, "content": "Al joined.", "users": [{}]},
+                    {"sender_name": "Al", "timestamp_ms": 1772442001000, "content": "caf\u00c3\u00a9"},
+                ]
+            },
+            [("Al", None, "café")],
+        ),
+        (
+            {
+                "type": "personal_chat",
+                "messages": [{"type": "message", "date_unixtime": "1", "from": "Al", "text": ["a"]}],
+            },
+            [("Al", None, "a")],
+        ),
+        (
+            {"monologues": [{"speaker": 0, "elements": [{"value": "Hi", "ts": 0, "end_ts": 1}, {"value": "."}]}]},
+            [("0", None, "Hi.")],
+        ),
+    ],
+)
+def test_an_api_s_answer_reads_as_its_export_does(read, export, turns):
+    (found,) = read(json.dumps(export), ".json")
+    assert list(zip(found["speaker"], found["role"], found["text"], strict=True)) == turns

@@ -219,3 +219,17 @@ def test_a_windows_file_is_read_with_a_notice_however_late_it_shows(said, caplog
     content = "speaker,text\r\n" + f"Al,{'word ' * 200}\r\n" * 99 + f"Al,{text}\r\n"
     assert said(content.encode(encoding))[0][-1] == ("Al", text)
     assert f"read as {encoding}" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("text,speaker,score\na,Al,1\nTotal,,1\n", ["a"]),
+        ("text,score\na,1\nGRAND TOTAL:,1\n", ["a"]),
+        ("text,speaker,score\na,Al,1\nTotal,Bo,1\n", ["a", "Total"]),
+        ("text,chat\na,1\nTotal,1\n", ["a", "Total"]),
+        ("text\na\nTotal\n", ["a", "Total"]),
+    ],
+)
+def test_total_in_the_text_column_is_a_message_unless_only_sums_stand_beside_it(read, content, texts):
+    assert read(content)[0]["text"] == texts

@@ -181,3 +181,25 @@ def test_rows_that_end_in_a_time_are_a_table(said):
 )
 def test_whatsapp_s_own_words_are_not_speech(said, written, text):
     assert said(f"3/2/26, 9:15 PM - Al: {written}\n", ".txt") == [[("Al", text)]]
+
+
+@pytest.mark.parametrize(
+    ("content", "turns"),
+    [
+        (
+            "[8/15/26, 9:12:33 AM] Al: Messages and calls are end-to-end encrypted. Only you can read them.\n"
+            "[8/15/26, 9:12:48 AM] Al: image omitted\n[8/15/26, 9:13:15 AM] Bo: Nice\n",
+            [("Al", ""), ("Bo", "Nice")],
+        ),
+        (
+            "(9:01:02 PM) Al: Hi\n(9:01:09 PM) Bo: Yes\n(9:02:00 PM) *** Al has left ***\n",
+            [("Al", "Hi"), ("Bo", "Yes")],
+        ),
+        (
+            "1\n00:00:01,000 --> 00:00:02,000\nAl: Hi.\n\n2\n00:00:03,000 --> 00:00:04,000\nNote: we end at five.\n",
+            [("Al", "Hi."), ("Unknown", "Note: we end at five.")],
+        ),
+    ],
+)
+def test_what_a_program_wrote_is_nobody_s_turn(said, content, turns):
+    assert said(content, ".txt") == [turns]

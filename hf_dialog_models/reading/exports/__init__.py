@@ -4,18 +4,34 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from . import chatgpt, claude, convokit, discord, intercom, meta, recognisers, slack, telegram, whatsapp, zendesk
+from . import (
+    chatgpt,
+    claude,
+    connect,
+    convokit,
+    discord,
+    intercom,
+    meta,
+    recognisers,
+    slack,
+    teams,
+    telegram,
+    whatsapp,
+    zendesk,
+)
 from .export import Export
 
 EXPORTS: list[Export] = [
     chatgpt.EXPORT,
     claude.EXPORT,
+    connect.EXPORT,
     discord.EXPORT,
     intercom.EXPORT,
     meta.EXPORT,
-    slack.EXPORT,
+    teams.EXPORT,
     telegram.EXPORT,
-    zendesk.EXPORT,
+    *slack.EXPORTS,
+    *zendesk.EXPORTS,
     *recognisers.EXPORTS,
 ]
 BUNDLES = [*(module.BUNDLE for module in (chatgpt, claude, convokit, meta, slack)), *whatsapp.BUNDLES]

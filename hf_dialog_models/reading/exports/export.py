@@ -86,15 +86,14 @@ class Chats(Export):
         for chat in get(record, self.chats):
             if (name := get(chat, self.conversation)) is not None and self.spans_files:
                 source.id_prefix = ""
+            key = {} if name is None else {"conversation": name}
             shared = {column: get(chat, path) for column, path in self.of_chat.items()}
             for number, message in enumerate(get(chat, self.messages) or ()):
                 if not get(message, self.is_said):
                     source.counts["skipped notices and tool messages"] += 1
                     continue
                 time, speaker = get(message, self.time), get(message, self.speaker)
-                fields = {"time": time, "role": get(message, self.role)} | (
-                    {} if name is None else {"conversation": name}
-                )
+                fields = {"time": time, "role": get(message, self.role), **key}
                 carried = {"timestamp": time} | {column: get(message, path) for column, path in self.carried.items()}
                 speaker = UNKNOWN_SPEAKER if speaker is None else speaker
                 yield turn(f"{place}, message {number}", speaker, get(message, self.text), fields, **carried, **shared)
@@ -117,4 +116,5 @@ class Bundle:
 
 
 def without_html(markup: str | None) -> str:
-    return html.unescape(re.sub(r"<[^<>]*>", "", LINE_END.sub("\n", markup or ""))).strip()
+    text = html.unescape(re.sub(r"<[^<>]*>", "", LINE_END.sub("\n", markup or "")))
+    return "\n".join(filter(None, map(str.strip, text.split("\n"))))

@@ -6,8 +6,17 @@ from .export import Chats, get, without_html
 
 
 def messages(chat: dict[str, Any]) -> list[Any]:
+    """Each with its author's name, which older versions give in some places only."""
     first = {"created_at": chat.get("created_at")} | (get(chat, "source|conversation_message") or {})
-    return [first, *(get(chat, "conversation_parts.conversation_parts") or ())]
+    parts = [first, *(get(chat, "conversation_parts.conversation_parts") or ())]
+    people = [chat.get("user"), chat.get("assignee"), *(part.get("author") for part in parts)]
+    names = {get(person, "id"): name for person in people if get(person, "id") and (name := get(person, "name"))}
+    return [part | {"name": names.get(get(part, "author.id"))} for part in parts]
+
+
+def text(part: dict[str, Any]) -> str:
+    said = without_html(part.get("body"))
+    return "" if part.get("redacted") or said == "This message was deleted" else said
 
 
 def is_said(part: dict[str, Any]) -> bool:
@@ -17,12 +26,15 @@ def is_said(part: dict[str, Any]) -> bool:
 
 EXPORT = Chats(
     "Intercom",
-    marks=[lambda record: record.get("type") == "conversation", "source.author|conversation_parts.type"],
+    marks=[
+        lambda record: record.get("type") == "conversation",
+        "source.author|conversation_message|conversation_parts",
+    ],
     messages=messages,
     conversation="id",
-    speaker="author.name|author.email|author.id",
+    speaker="author.name|name|author.email|author.id",
     role="author.type",
-    text=lambda part: without_html(part.get("body")),
+    text=text,
     time="created_at",
     is_said=is_said,
     of_chat={"state": "state", "rating": "conversation_rating.rating"},

@@ -5,8 +5,12 @@ from typing import Any
 
 from .export import Bundle, Chats, get
 
+EVENT_TYPES = ("Call", "Subscribe", "Unsubscribe")
 # Written as if somebody had said it.
-NOTICE = re.compile(r"Liked a message|(.{1,60} r|R)eacted \S{1,12} to your message ?")
+NOTICE = re.compile(
+    r"Liked a message|(.{1,60} r|R)eacted \S{1,12} to your message ?"
+    r"|.{1,60} poll has multiple updates\.|This poll is no longer available\."
+)
 ATTACHMENT = re.compile(r".{1,60} sent an attachment\.")
 
 
@@ -26,13 +30,13 @@ def text(message: dict[str, Any]) -> str | None:
 
 
 def is_said(message: dict[str, Any]) -> bool:
-    is_event = message.get("type") in ("Call", "Subscribe", "Unsubscribe") or "call_duration" in message
+    is_event = message.get("type") in EVENT_TYPES or "call_duration" in message or message.get("users")
     return not is_event and not NOTICE.fullmatch(text(message) or "")
 
 
 EXPORT = Chats(
     "Messenger or Instagram",
-    marks=["participants", "thread_path|threadName|messages.0.timestamp_ms", "messages"],
+    marks=["participants|messages.0.sender_name", "thread_path|threadName|messages.0.timestamp_ms", "messages"],
     messages="messages",
     conversation=lambda chat: mended(get(chat, "thread_path|threadName|title")),
     speaker=lambda message: mended(get(message, "sender_name|senderName")),

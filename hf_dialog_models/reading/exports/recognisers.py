@@ -55,6 +55,14 @@ def google_words(record: Any) -> list[Any]:
     return lists[-1] if get(lists[-1], "0.speakerTag") else [word for words in lists for word in words]
 
 
+def rev_monologues(record: Any) -> Iterator[dict[str, Any]]:
+    """Spaces and punctuation are elements too, with no times."""
+    for said in record["monologues"]:
+        timed = [element for element in said["elements"] if "ts" in element] or [{}]
+        text = "".join(element["value"] for element in said["elements"])
+        yield said | {"text": text, "start": timed[0].get("ts"), "end": timed[-1].get("end_ts")}
+
+
 DEEPGRAM_WORDS = "results.channels.0.alternatives.0.words"
 EXPORTS = [
     Speech("Whisper", ["segments.0.text", "segments.0.end"], "segments"),
@@ -71,6 +79,7 @@ EXPORTS = [
     Speech("Amazon Transcribe", ["results.transcripts", "results.items"], amazon_words, are_words=True),
     Speech("AssemblyAI", ["audio_url", "utterances.0.words"], "utterances", per_second=1000),
     Speech("AssemblyAI", ["audio_url", "words.0.end"], "words", per_second=1000, are_words=True),
+    Speech("Rev AI", ["monologues.0.elements"], rev_monologues, speaker="speaker_info.display_name|speaker"),
     Speech("ElevenLabs", ["language_code", "words.0.type"], "words", are_words=True),
     Speech(
         "Google Speech-to-Text",

@@ -16,8 +16,13 @@ REFERENCE = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 
 
 class Slack(Export):
-    def turns(self, message: Any, place: Place, source: Source) -> Iterator[Row]:
+    def turns(self, record: Any, place: Place, source: Source) -> Iterator[Row]:
+        """A record is a message, or a page of them from the API."""
         source.id_prefix = ""  # A channel goes on in the next day's file.
+        for message in record.get("messages", [record]):
+            yield from self.said(message, place, source)
+
+    def said(self, message: Any, place: Place, source: Source) -> Iterator[Row]:
         if message.get("subtype") not in SAID:
             source.counts["skipped notices"] += 1
             return
@@ -45,5 +50,8 @@ def users(source: Source) -> dict[str, str]:
     return source.lookups[str(path)]
 
 
-EXPORT = Slack("Slack", marks=[lambda record: record.get("type") == "message", "ts", "user|bot_id|subtype"])
+EXPORTS = [
+    Slack("Slack", marks=[lambda record: record.get("type") == "message", "ts", "user|bot_id|subtype"]),
+    Slack("Slack", marks=["ok", "messages.0.ts"]),
+]
 BUNDLE = Bundle(marks=["users.json", "channels.json"], holds=["*/????-??-??.json"])

@@ -4,6 +4,8 @@ from typing import Any
 
 from .export import Chats, get
 
+OWN_KEYS = ("from_id", "actor_id", "text_entities", "date_unixtime")
+
 
 def chats(record: dict[str, Any]) -> list[Any]:
     return [record] if "messages" in record else [*get(record, "chats.list"), *(get(record, "left_chats.list") or ())]
@@ -16,7 +18,10 @@ def text(message: dict[str, Any]) -> str:
 
 EXPORT = Chats(
     "Telegram",
-    marks=["chats.list|type", "chats.list|messages.0.from_id|messages.0.actor_id|messages.0.text_entities"],
+    marks=[
+        "chats.list|type",
+        "|".join(["chats.list", *(f"messages.0.{key}" for key in OWN_KEYS)]),
+    ],
     chats=chats,
     messages="messages",
     conversation="id|name",

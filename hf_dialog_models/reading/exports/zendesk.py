@@ -1,5 +1,6 @@
-"""Zendesk: a ticket's comments from the API, or the account's JSON export, which has a ticket a line."""
+"""Zendesk: the account's JSON export, which has a ticket a line, or the API's comments or tickets."""
 
+from dataclasses import replace
 from typing import Any
 
 from ...core.turns import AGENT, CUSTOMER
@@ -7,7 +8,7 @@ from .export import Chats, get
 
 
 def comments(ticket: dict[str, Any]) -> list[Any]:
-    """Each with its author, where the file says who they are."""
+    """Each with its author, where the file says who they are. A ticket's `description` is its first comment."""
     people = [*(ticket.get("users") or ()), *map(ticket.get, ("requester", "submitter", "assignee"))]
     known = {person["id"]: person for person in people if person}
     requester = get(ticket, "requester_id|requester.id")
@@ -16,12 +17,17 @@ def comments(ticket: dict[str, Any]) -> list[Any]:
         role = None if requester is None else CUSTOMER if number == requester else AGENT
         return {"role": role} | known.get(number, {})
 
-    return [comment | {"author": author(comment["author_id"])} for comment in ticket.get("comments") or ()]
+    said = ticket.get("comments") or []
+    if not said and (body := ticket.get("description")):
+        writer = get(ticket, "submitter_id|submitter.id") or requester
+        said = [{"author_id": writer, "body": body, "created_at": ticket.get("created_at")}]
+    return [comment | {"author": author(comment["author_id"])} for comment in said]
 
 
-EXPORT = Chats(
+OWN_KEYS = ("html_body", "plain_body", "audit_id", "via", "attachments")
+TICKET = Chats(
     "Zendesk",
-    marks=["comments.0.author_id", "comments.0.html_body|comments.0.plain_body|comments.0.audit_id|comments.0.via"],
+    marks=["comments.0.author_id", "|".join(f"comments.0.{key}" for key in OWN_KEYS)],
     messages=comments,
     conversation="id|ticket_id",
     speaker="author.name|author_id",
@@ -31,3 +37,13 @@ EXPORT = Chats(
     is_said=lambda comment: comment.get("public", True),  # The others are notes among agents.
     of_chat={"subject": "subject", "status": "status"},
 )
+EXPORTS = [
+    TICKET,
+    replace(TICKET, marks=["requester_id|requester.id", "description", "via.channel"]),
+    replace(
+        TICKET,
+        marks=["author_id", "html_body", "audit_id"],
+        messages=lambda comment: [comment],
+        conversation=lambda comment: comment.get("ticket_id", 0),
+    ),
+]

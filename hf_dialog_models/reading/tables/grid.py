@@ -8,7 +8,7 @@ from typing import Any
 
 from ...core.errors import InputError
 from ..blocks import BLOCK_CHARACTERS, BLOCK_ROWS, Block
-from ..cells import is_blank
+from ..cells import as_number, is_blank
 from ..names import candidates, exchange, missing_column
 from ..source import Source
 from .header import HEADER_SEARCH_ROWS, count_fields, find_header, width
@@ -16,7 +16,12 @@ from .records import read_blocks
 
 Line = tuple[int, list[Any]]  # Its number, and its cells from left to right.
 NAME_AND_QUOTE = "name every column, and put quotes around text that holds a separator or a line break"
-TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
+TOTALS = {
+    spell(f"{word}{end}")
+    for word in ("total", "totals", "grand total", "grand totals")
+    for end in ("", ":")
+    for spell in (str.lower, str.capitalize, str.title, str.upper)
+}
 BLOCK_CELLS = 100_000
 MOST_MISSING_CELLS = 200  # Short rows are filled up, which must not cost far more than reading them.
 
@@ -49,18 +54,19 @@ class Body:
 
     def __init__(self, header: Sequence[Any], source: Source) -> None:
         self.header, self.source, self.names = header, source, unique_names(header)
-        texts = exchange(tuple(self.names), source.options) or candidates(tuple(self.names), source.options)["text"]
-        self.text_at = self.names.index(texts[0])
+        found = candidates(tuple(self.names), source.options)
+        self.text_at = self.names.index((exchange(tuple(self.names), source.options) or found["text"])[0])
+        self.fields = {name for names in found.values() for name in names} - {self.names[self.text_at]}
         self.unnamed = {name for name, cell in zip(self.names, header, strict=True) if is_blank(cell)}
 
     def blocks(self, lines: Iterable[Line]) -> Iterator[Block]:
-        count, text_at, heading = len(self.names), self.text_at, self.header[self.text_at]
+        count, text_at, doubtful = len(self.names), self.text_at, {self.header[self.text_at], *TOTALS}
         # Each row takes at least this much of a block, so that short and wide rows fill one too.
         least = max(BLOCK_CHARACTERS // BLOCK_ROWS, BLOCK_CHARACTERS * count // BLOCK_CELLS)
         places, cells_in_turn, room = [], [], BLOCK_CHARACTERS
         for place, cells in lines:
             text = cells[text_at] if len(cells) == count else None
-            size = len(text.strip()) if type(text) is str and text != heading else 0
+            size = len(text.strip()) if type(text) is str and text not in doubtful else 0
             if size or (cells := self._mended(place, cells)):
                 places.append(place)
                 cells_in_turn += cells
@@ -84,13 +90,22 @@ class Body:
         if cells == self.header:  # Exports joined end to end repeat it.
             self.source.counts["skipped repeats of the header"] += 1
             return []
-        has_text = self.text_at < len(cells) and not is_blank(cells[self.text_at])
-        if not has_text and TOTAL.fullmatch(str(next(cell for cell in cells if not is_blank(cell)))):
+        if self._is_total(cells):
             self.source.counts["skipped totals rows"] += 1
             return []
         if not max(self.text_at, count - MOST_MISSING_CELLS) < len(cells) <= count:
             raise self.source.error(place, f"{len(cells)} cells under a header of {count}; {NAME_AND_QUOTE}")
         return cells + [None] * (count - len(cells))
+
+    def _is_total(self, cells: list[Any]) -> bool:
+        """The word is a message only in the text column, and there not if all that the row has beside it is sums."""
+        filled = {name: cell for name, cell in zip(self.names, cells, strict=False) if not is_blank(cell)}
+        first, *others = filled or [""]
+        if str(filled.get(first)).strip() not in TOTALS:
+            return False
+        if first != (text := self.names[self.text_at]):
+            return text not in filled
+        return bool(others) and all(name not in self.fields and as_number(filled[name]) is not None for name in others)
 
 
 def is_cut_text(cells: Sequence[Any], text_at: int) -> bool:

@@ -11,7 +11,7 @@ from ..blocks import Row
 from ..source import Source
 from ..speech import Cue, sentences
 from .lines import Lines
-from .named import are_speakers, parse_speaker_line
+from .named import FIELD, are_speakers, parse_speaker_line
 
 TIME = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[.,]\d{1,3})?"
 TIMING = re.compile(rf"\s*({TIME})\s*-->\s*({TIME})(?:\s.*)?")
@@ -37,8 +37,9 @@ def with_written_names(cues: Iterator[Cue], source: Source) -> Iterator[Cue]:
     written = [split_name(cue) for cue in sample]
     names = Counter[str | None](named[0] for named in written if named)
     trusted = bool(names) and are_speakers(names, len(sample), opens=written[0] is not None)
+    fields = {name for name, count in names.items() if count == 1 and FIELD.fullmatch(str(name))}  # As "Note:" is.
     for cue in chain(sample, cues):
-        if (named := split_name(cue)) and trusted:
+        if (named := split_name(cue)) and trusted and named[0] not in fields:
             cue.speaker, cue.text = named
         elif named:
             source.counts["cues like 'Name: text' kept as text, since few cues have a name"] += 1

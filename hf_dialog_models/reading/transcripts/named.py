@@ -25,6 +25,7 @@ SPEAKER_LINE = re.compile(
     (?(bold)(?:\*\*:|:\*\*)|[:：](?!//|(?<=\d:)\d|\)|\((?!\w)))\s*(?P<text>.*)""",
     re.VERBOSE | re.DOTALL,
 )
+EVENT = re.compile(rf"[\[(]?{STAMP}[\])]?\s\*\*\* .* \*\*\*")  # A live chat's "(9:15) *** Ana left ***".
 FUNCTION_WORD = re.compile(r"(?i)\b(an?|the|this|that|here|is|are|was|i|you|we|it|my|your|to|of|for|and|one|two)\b")
 HEADINGS = {"title", "date", "time", "subject", "topic", "meeting", "participants", "attendees", "duration", "location"}
 # How the lines of a form end, as in "Order number: 7", and what they hold.
@@ -62,6 +63,8 @@ def spoken_lines(lines: Lines, source: Source) -> Iterator[Said]:
     fields = form_fields(lines)
 
     def parse(line: str) -> Said | Other:
+        if line.endswith("***") and EVENT.fullmatch(line):
+            return Other.SYSTEM
         said = parse_speaker_line(line)
         return said if said and (said.stamp or said.speaker not in fields) else Other.CONTINUATION
 

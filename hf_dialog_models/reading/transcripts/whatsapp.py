@@ -32,9 +32,16 @@ DELETED = (
 ATTACHED = (
     "file attached|archivo adjunto|Datei angehängt|fichier joint|arquivo anexado|file allegato|bestand bijgevoegd"
 )
+# An iPhone gives these a sender, and a chat that was pasted or cleaned has lost the marks that tell them.
+OMITTED = "(?:image|video|audio|sticker|GIF|document|Contact card) omitted"
+ENCRYPTED = re.compile(
+    "Messages and calls are end-to-end encrypted|Los mensajes y las llamadas están cifrados|"
+    "Nachrichten und Anrufe sind Ende-zu-Ende|Les messages et les appels sont chiffrés|"
+    "As mensagens e (?:as )?(?:chamadas|ligações) são|I messaggi e le chiamate sono|Сообщения и звонки защищены"
+)
 # In any language: "<Media omitted>", "<attached: a.jpg>" and "IMG-20260302-WA0001.jpg (file attached)".
 PLACEHOLDER = re.compile(
-    rf"\A\u200e?(?:<(?![!-~]*>)[^\W\d][^<>\n]{{3,200}}>|(?:{DELETED})\.?|null"
+    rf"\A\u200e?(?:<(?![!-~]*>)[^\W\d][^<>\n]{{3,200}}>|(?:{DELETED})\.?|{OMITTED}|null"
     rf"|\w{{3}}-\d{{8}}-WA\d{{4}}\.\w{{0,4}} \(.{{3,30}}\)|.{{1,200}} \((?:{ATTACHED})\))(?:\n|\Z)"
 )
 EDITED = re.compile(
@@ -62,6 +69,6 @@ def parse(line: str) -> Said | Other:
     if not stamped["android"] and not MARKED_MESSAGE.search(text) and not PLACEHOLDER.match(text):
         if line.startswith(MARK) and MARK in text:
             text = "" if " • " in text else text.partition(MARK)[0].strip()  # A caption stays; a document's name goes.
-        elif text.startswith(MARK):
+        elif text.startswith(MARK) or ENCRYPTED.match(text):
             return Other.SYSTEM
     return Said(DIRECTION_MARKS.sub("", message["name"]).removeprefix("~"), text, stamped["stamp"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import chain, pairwise, repeat
+from itertools import chain, repeat
 
 import numpy as np
 import pyarrow as pa
@@ -15,11 +15,10 @@ from .drafts import Drafter
 from .layout import check_named_columns
 from .options import ReadOptions
 from .source import Source
-from .spool import Spool
+from .spool import PILE_BYTES, Spool
 from .threads import threaded
 
 MAX_COLUMNS = 5_000
-PILE_BYTES = 8 << 20
 # A turn before it is arranged. `dmy` and `mdy` are two readings of its time, `opens` marks the first turn of a record,
 # and `part` the response in a row that also holds its prompt.
 DRAFT = {
@@ -57,16 +56,13 @@ class Collector:
     def grouped(self) -> Iterator[pa.Table]:
         """Whole conversations, by number and then in the input's order. Drafts are dealt onto piles that fit memory."""
         sizes = self._bytes[: len(self.numbers)]
-        pile_of = np.unique((np.cumsum(sizes) - sizes) // PILE_BYTES, return_inverse=True)[1]
-        with closing(Spool()) as piles:
+        pile_of = (np.cumsum(sizes) - sizes) // PILE_BYTES
+        with closing(Spool()) as spool:
             for run in self._runs():
                 run = run.sort_by("conversation")
-                numbers, starts = np.unique(pile_of[run["conversation"].to_numpy()], return_index=True)
-                for pile, (start, end) in zip(numbers, pairwise([*starts, len(run)]), strict=True):
-                    piles.add(run[start:end], pile)
+                spool.deal(run, pile_of[run["conversation"].to_numpy()])
             self.close()
-            for pile in range(pile_of[-1] + 1):
-                yield pa.concat_tables(piles.tables(pile)).sort_by("conversation")
+            yield from (pa.concat_tables(pile).sort_by("conversation") for pile in spool.piles())
 
     def close(self) -> None:
         self._spool.close()

@@ -1,7 +1,7 @@
 """Which of a table's columns holds each field of a turn."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -46,11 +46,11 @@ class Layout:
         found["turn"] = [name for name in found["turn"] if self._is_certain(name, "turn") or self._is_numeric(name)]
         may_guess = not (self.exchange or found["speaker"]) and options.speaker_column is None
         if may_guess and not found["role"] and options.role_column is None:
-            found["role"] = self._vague(VAGUE_ROLES, self._holds_roles)
+            found["role"] = list(filter(self._holds_roles, self._vague(VAGUE_ROLES)))
         self.speaking_role = self._role_that_speaks()
         found["speaker"] = [] if self.exchange else self._speakers()
         if may_guess and not found["speaker"]:
-            found["speaker"] = self._vague(VAGUE_SPEAKERS, self._takes_turns)
+            found["speaker"] = self._vague(VAGUE_SPEAKERS)[:1]
         for field, names in found.items():
             if len(names) > 1 and field not in (*FIRST_WILL_DO, "id") and names is not self.exchange:
                 choices = " or ".join(repr(name) for name in sample.columns if name in names)
@@ -130,8 +130,9 @@ class Layout:
             return called[0]
         return None if self.found["speaker"] else next(filter(self._holds_roles, self.found["role"][:1]), None)
 
-    def _vague(self, keys: set[str], fits: Callable[[str], bool]) -> list[str]:
-        return [name for name in self.sample.columns if name_key(name) in keys and fits(name)][:1]
+    def _vague(self, keys: set[str]) -> list[str]:
+        named = [name for name in self.sample.columns if name_key(name) in keys]
+        return [name for name in named if self._takes_turns(name)]
 
     def _holds_roles(self, name: str) -> bool:
         marks = {str(mark).lower() for mark in self._marks(self.sample, name)} - SILENT_ROLES

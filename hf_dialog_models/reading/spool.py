@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from tempfile import SpooledTemporaryFile
 
+import numpy as np
 import pyarrow as pa
 
 IN_MEMORY_BYTES = 4 << 20
+PILE_BYTES = 8 << 20  # As much as is sorted in memory at once.
 
 
 class Spool:
@@ -22,6 +25,15 @@ class Spool:
         with pa.ipc.new_stream(sink, table.schema) as writer:
             writer.write(table)
         self._piles[pile].append((self._file.seek(0, 2), self._file.write(sink.getvalue())))
+
+    def deal(self, table: pa.Table, piles: np.ndarray) -> None:
+        """Put each row on its pile. The rows must be sorted by pile."""
+        numbers, starts = np.unique(piles, return_index=True)
+        for pile, (start, end) in zip(numbers, pairwise([*starts, len(table)]), strict=True):
+            self.add(table[start:end], pile)
+
+    def piles(self) -> Iterator[Iterator[pa.Table]]:
+        return map(self.tables, sorted(self._piles))
 
     def tables(self, pile: int = 0) -> Iterator[pa.Table]:
         for start, size in self._piles[pile]:

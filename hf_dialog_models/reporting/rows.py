@@ -2,19 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from itertools import chain, pairwise
+from itertools import chain
 from tempfile import gettempdir
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..core.drafts import needing_room
 from ..core.turns import chunks, join
-from ..reading.spool import Spool
+from ..reading.spool import PILE_BYTES, Spool
 from .columns import output_columns, without_unknowns
-
-PILE_BYTES = 8 << 20
 
 
 def streamed_rows(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -47,14 +44,10 @@ def _in_input_order(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
 def _sorted_on_disk(tables: Iterable[pa.Table], pile_rows: int) -> Iterator[pa.Table]:
     """Deal the rows onto piles by their places, and sort each pile in memory."""
     with _spool() as spool:
-        used: set[int] = set()
         for run in chunks(tables, pile_rows):
             run = run.sort_by("row")
-            piles, starts = np.unique(run["row"].to_numpy() // pile_rows, return_index=True)
-            for pile, (start, end) in zip(piles, pairwise([*starts, len(run)]), strict=True):
-                spool.add(run[start:end], pile)
-            used.update(piles)
-        yield from (join(spool.tables(pile)).sort_by("row") for pile in sorted(used))
+            spool.deal(run, run["row"].to_numpy() // pile_rows)
+        yield from (join(pile).sort_by("row") for pile in spool.piles())
 
 
 @contextmanager

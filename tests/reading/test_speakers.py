@@ -34,6 +34,7 @@ def test_langchain_s_messages_speak_by_their_type(said, save):
     [
         ("type", "user user bot", "user user bot"),
         ("type", "text text image", "A B A"),
+        ("source", "support support support", "A B A"),
         ("is_user", "true true false", "customer customer agent"),
         ("user_id", "u1 u1 u2", "u1 u1 u2"),
         ("user_id", "u1 u1 u1", "A B A"),

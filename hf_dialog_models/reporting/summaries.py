@@ -69,7 +69,7 @@ class Summaries:
             groups = groups.filter(["role", "conversations", "turns"])
         elif not self.is_period(by):
             groups = groups.sort_values(["unhappy_share_at_least", "mean_negativity"], ascending=False, kind="stable")
-        keys = self.speaker_names.take(groups.index) if self.is_about_speakers(by) else groups.index
+        keys = self.speaker_names.take(groups.index // 2) if self.is_about_speakers(by) else groups.index
         groups.insert(0, names_apart([by], groups.columns)[by], keys)
         return groups
 
@@ -102,9 +102,14 @@ class Summaries:
         return pd.to_datetime(dated, format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
 
     @cached_property
+    def person(self) -> pd.Series:
+        """Twice the speaker's number, plus one for a customer who has the name of an agent."""
+        return 2 * self.speaker + (self.is_customer & self.is_agent.groupby(self.speaker).transform("any"))
+
+    @cached_property
     def roles(self) -> pd.Series:
-        """By speaker. Whoever is an agent anywhere is an agent."""
-        ever = pd.DataFrame({AGENT: self.is_agent, CUSTOMER: self.is_customer}).groupby(self.speaker).any()
+        """By person, from the turns that have one."""
+        ever = pd.DataFrame({AGENT: self.is_agent, CUSTOMER: self.is_customer}).groupby(self.person).any()
         return ever.idxmax(axis=1).where(ever.any(axis=1))
 
     @cached_property
@@ -176,9 +181,9 @@ class Summaries:
         """How each conversation went for each group that has a part in it, indexed by group and conversation."""
         if not self.is_about_speakers(by):
             return _measure(self.negativity, [self._keys(by), self.conversation])
-        episodes = _measure(self.own_negativity, [self.speaker, self.conversation])
+        episodes = _measure(self.own_negativity, [self.person, self.conversation])
         # An agent answers for how the customer felt, and anyone else for their own turns.
-        as_agent = self.is_agent.groupby([self.speaker, self.conversation]).any().to_numpy()
+        as_agent = self.is_agent.groupby([self.person, self.conversation]).any().to_numpy()
         served = self.outcomes.take(episodes.index.get_level_values(1)[as_agent]).set_axis(episodes.index[as_agent])
         served["turns"] = episodes["turns"].to_numpy()[as_agent]
         if by == "speaker":
@@ -212,30 +217,31 @@ def _measure(negativity: pd.Series, keys: list[pd.Series]) -> pd.DataFrame:
     runs = pd.DataFrame({"negativity": negativity, "unhappy": negativity >= UNHAPPY}).groupby(keys, dropna=False)
     measures = runs.agg(
         turns=("negativity", "size"),
-        judged=("negativity", "count"),
+        judged_turns=("negativity", "count"),
         peak_negativity=("negativity", "max"),
         final_negativity=("negativity", "last"),
         total_negativity=("negativity", "sum"),
         unhappy_turns=("unhappy", "sum"),
     )
     return measures.assign(
-        mean_negativity=measures["total_negativity"] / measures["judged"],
+        mean_negativity=measures["total_negativity"] / measures["judged_turns"],
+        judged=measures["judged_turns"] > 0,
         unhappy=measures["unhappy_turns"] > 0,
         ended_unhappy=measures["final_negativity"] >= UNHAPPY,
     )
 
 
 def _add_up(episodes: pd.DataFrame) -> pd.DataFrame:
-    counted = ["conversations", "turns", "judged", "total_negativity", "unhappy", "ended_unhappy"]
+    counted = ["conversations", "turns", "judged", "judged_turns", "total_negativity", "unhappy", "ended_unhappy"]
     sums = episodes.assign(conversations=1)[counted].groupby(level=0, dropna=False).sum()
-    share = sums["unhappy"] / sums["conversations"]
-    return sums[["conversations", "turns", "unhappy"]].assign(
+    share = sums["unhappy"] / sums["judged"]
+    return sums[["conversations", "turns", "judged", "unhappy"]].assign(
         unhappy_share=share,
-        unhappy_share_at_least=_wilson_lower_bound(share, sums["conversations"]),
+        unhappy_share_at_least=_wilson_lower_bound(share, sums["judged"]),
         recovered=sums["unhappy"] - sums["ended_unhappy"],
         ended_unhappy=sums["ended_unhappy"],
-        ended_unhappy_share=sums["ended_unhappy"] / sums["conversations"],
-        mean_negativity=sums["total_negativity"] / sums["judged"],
+        ended_unhappy_share=sums["ended_unhappy"] / sums["judged"],
+        mean_negativity=sums["total_negativity"] / sums["judged_turns"],
     )
 
 

@@ -169,3 +169,10 @@ def test_a_pipe_gets_json_lines_with_no_raw_control_character(capsysbinary):
     line = capsysbinary.readouterr().out.decode()
     assert json.loads(line)["text"] == text
     assert "é" in line and line.removesuffix("\n").isprintable()
+
+
+def test_the_report_tells_namesakes_apart(tmp_path):
+    turns = [{"speaker": "Sam", "role": role, "text": "hi"} for role in ("customer", "agent")]
+    page = save(labelled(turns), tmp_path / "report.html").read_text()
+    assert '"Sam (customer)"' in page
+    assert '"Sam (agent)"' in page

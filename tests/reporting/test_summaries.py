@@ -86,7 +86,7 @@ def test_a_group_s_row_agrees_with_a_count_by_hand(by, key):
     assert (
         summary[by].is_monotonic_increasing
         if by in ("day", "week")
-        else summary["unhappy_share_at_least"].is_monotonic_decreasing
+        else summary["unhappy_share_at_least"].dropna().is_monotonic_decreasing
     )
     for row in plain(summary):
         parts = grouped(groups[row[by]], lambda turn: turn["dialogue_id"])
@@ -95,10 +95,14 @@ def test_a_group_s_row_agrees_with_a_count_by_hand(by, key):
         unhappy, ended = (sum(max(each[start:], default=0) >= 0.5 for each in values) for start in (0, -1))
         assert (row["conversations"], row["turns"]) == (len(parts), len(groups[row[by]]))
         assert (row["unhappy"], row["ended_unhappy"], row["recovered"]) == (unhappy, ended, unhappy - ended)
-        assert (row["unhappy_share"], row["ended_unhappy_share"]) == (unhappy / len(parts), ended / len(parts))
-        assert row["unhappy_share_at_least"] == pytest.approx(
-            binomtest(unhappy, len(parts)).proportion_ci(method="wilson").low, abs=1e-4
-        )
+        count = sum(map(bool, values))
+        assert row["judged"] == count
+        shares = [row["unhappy_share"], row["ended_unhappy_share"], row["unhappy_share_at_least"]]
+        if count:
+            low = binomtest(unhappy, count).proportion_ci(method="wilson").low
+            assert shares == pytest.approx([unhappy / count, ended / count, low], abs=1e-4)
+        else:
+            assert shares == [None] * 3
         every = [value for each in values for value in each]
         assert row["mean_negativity"] == (pytest.approx(fmean(every)) if every else None)
 
@@ -115,6 +119,17 @@ def test_one_bad_chat_does_not_outrank_many_and_spellings_are_one_agent():
     ]
     summary = summarize(frame("once Bea hi", "once Cy anger", *many), "agent")
     assert summary[["agent", "conversations", "unhappy"]].to_numpy().tolist() == [["Bo", 40, 20], ["Bea", 1, 1]]
+
+
+def test_a_conversation_in_which_only_agents_speak_is_in_no_share():
+    (row,) = plain(summarize(frame("a Ana anger", "a Bo hi", "b Bo hi"), "agent"))
+    assert (row["conversations"], row["judged"], row["unhappy_share"]) == (2, 1, 1)
+
+
+def test_a_customer_and_an_agent_who_share_a_name_are_two_speakers():
+    turns = frame("a Sam anger", "b Ana joy", "b Sam hi").assign(role=["customer", "customer", "agent"])
+    rows = summarize(turns, "speaker")[["speaker", "role", "conversations", "unhappy"]].to_numpy().tolist()
+    assert sorted(rows) == [["Ana", "customer", 1, 0], ["Sam", "agent", 1, 0], ["Sam", "customer", 1, 1]]
 
 
 def test_a_column_is_carried_where_it_is_constant():

@@ -109,13 +109,16 @@ def _groupings(summaries: Summaries, by: str | None) -> list[dict[str, Any]]:
 def _grouping(summaries: Summaries, by: str) -> dict[str, Any]:
     episodes = summaries.episodes(by)
     groups = summaries.groups(episodes, by)
+    keys = groups.iloc[:, 0]
+    if by == "speaker":  # A filter goes by its key, which namesakes must not share.
+        keys = keys.mask(keys.duplicated(keep=False), keys + " (" + groups["role"].astype("string") + ")")
     return {
         "name": by,
         "isPeriod": summaries.is_period(by),
-        "keys": texts(to_column(groups.iloc[:, 0])),
+        "keys": texts(to_column(keys)),
         "group": groups.index.get_indexer(episodes.index.get_level_values(0)).tolist(),
         "conversation": episodes.index.get_level_values(1).tolist(),
-    } | {name: _numbers(episodes[name]) for name in ("turns", "unhappy", "ended_unhappy")}
+    } | {name: _numbers(episodes[name]) for name in ("turns", "judged", "unhappy", "ended_unhappy")}
 
 
 def _coded(column: pa.Array | pa.ChunkedArray) -> dict[str, list[Any]]:

@@ -96,20 +96,21 @@ function trend(grouping, groups) {
   const most = dated.reduce((highest, group) => Math.max(highest, group.conversations), 1);
   const left = ({ key }) => ((Date.parse(key) - Date.parse(from)) / step) * width;
   const [top, base, height] = hasNegativity ? [8, 190, 80] : [0, 88, 80];
-  const level = (group) => top + height * (1 - group.unhappy / group.conversations);
+  const level = (group) => top + height * (1 - group.unhappy / group.judged);
   const block = (group, kind, value) => svg("rect", { class: kind, x: across(left(group) + width * 0.1), width: across(width * 0.8),
     y: base - (value / most) * height, height: (value / most) * height });
   const period = (group) => svg("a", { href: address({ ...FIRST_PAGES, [`in:${grouping.name}`]: group.key }), tabindex: -1 },
     svg("title", {}, `${group.key}: ${count(group.conversations, "conversation")}` + (hasNegativity ? `, ${number(group.unhappy)} unhappy` : "")),
     svg("rect", { class: isFilter(grouping, group) ? "frame" : "target", x: across(left(group)), width: across(width), height: base }),
     block(group, "neutral faint", group.conversations), block(group, "negative", group.unhappy),
-    hasNegativity && svg("circle", { class: "negative", cx: across(left(group) + width / 2), cy: level(group), r: dated.length > 40 ? 2 : 3.5 }));
+    hasNegativity && group.judged > 0 && svg("circle", { class: "negative", cx: across(left(group) + width / 2), cy: level(group), r: dated.length > 40 ? 2 : 3.5 }));
   const levels = [...(hasNegativity ? [["unhappy 100%", top], ["50%", top + height / 2], ["0%", top + height]] : []),
     [`volume ${number(most)}`, base - height], ["0", base]];
+  const judged = dated.filter((group) => group.judged);
   const end = left(dated[dated.length - 1]) + width;
   return plot(`Conversations by ${grouping.name}`, base, levels,
-    hasNegativity && dated.slice(1).map((group, place) => svg("line", { class: "path", x1: across(left(dated[place]) + width / 2),
-      y1: level(dated[place]), x2: across(left(group) + width / 2), y2: level(group) })),
+    hasNegativity && judged.slice(1).map((group, place) => svg("line", { class: "path", x1: across(left(judged[place]) + width / 2),
+      y1: level(judged[place]), x2: across(left(group) + width / 2), y2: level(group) })),
     dated.map(period),
     svg("text", { y: base + 18 }, from), to !== from && svg("text", { x: across(Math.max(end, 0.7)), y: base + 18, "text-anchor": "end" }, to));
 }

@@ -107,11 +107,11 @@ function selection(ignored) {
 // Adds up a grouping under all filters but its own. Groups keep the order that `summarize` gives them in the whole input.
 function tally(grouping) {
   const members = new Set(selection(grouping).map(({ place }) => place));
-  const groups = grouping.keys.map((key) => ({ key, conversations: 0, turns: 0, unhappy: 0, ended_unhappy: 0 }));
+  const groups = grouping.keys.map((key) => ({ key, conversations: 0, turns: 0, judged: 0, unhappy: 0, ended_unhappy: 0 }));
   grouping.group.forEach((number, episode) => {
     if (!members.has(grouping.conversation[episode])) return;
     groups[number].conversations += 1;
-    for (const name of ["turns", "unhappy", "ended_unhappy"]) groups[number][name] += grouping[name][episode];
+    for (const name of ["turns", "judged", "unhappy", "ended_unhappy"]) groups[number][name] += grouping[name][episode];
   });
   return groups.filter((group) => group.conversations);
 }

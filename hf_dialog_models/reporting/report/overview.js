@@ -34,9 +34,10 @@ function filters() {
 }
 
 function headline(chosen) {
+  const judged = chosen.filter(({ peak_negativity }) => peak_negativity !== null).length;
   const figure = (name, test) => {
     const total = chosen.filter(test).length;
-    return html("div", {}, html("b", {}, number(total)), " ", aside(`${name} · ${percent(total / chosen.length)}`));
+    return html("div", {}, html("b", {}, number(total)), " ", aside(`${name} · ${percent(total / (judged || 1))}`));
   };
   return html("div", { id: "headline" },
     html("div", {}, html("b", {}, number(chosen.length)), " ", aside(chosen.length < conversations.length ? "matching" : "in all")),
@@ -91,7 +92,7 @@ function trendCard() {
 
 function groupsCard() {
   const grouping = groupings.find(({ name }) => name === (state.get("by") ?? settings.by)) ?? groupings[0];
-  const part = (total, group) => html("td", {}, html("div", { class: "part" }, number(total), meter(total / group.conversations)));
+  const part = (total, group) => html("td", {}, html("div", { class: "part" }, number(total), group.judged > 0 && meter(total / group.judged)));
   const groupRow = (group, place) => html("tr", { "aria-current": isFilter(grouping, group) },
     rowHeading(group.key ?? "", link(`group-${place}`, { ...FIRST_PAGES, [`in:${grouping.name}`]: group.key ?? "" }, html("bdi", {}, group.key || "(none)"))),
     html("td", {}, number(group.conversations)), html("td", { class: "wide" }, number(group.turns)),

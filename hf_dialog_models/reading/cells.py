@@ -38,6 +38,11 @@ def as_name(text: str | None) -> str | None:
     return " ".join(unicodedata.normalize("NFC", text or "").split()) or None
 
 
+def as_pair(*people: Any) -> str:
+    """The id of a conversation between two people, whichever of them writes."""
+    return " & ".join(sorted((as_name(str(name or "")) or "").casefold() for name in people))
+
+
 def as_number(value: Any) -> float | None:
     try:
         number = float(value)

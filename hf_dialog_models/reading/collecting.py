@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from ..core.errors import InputError
 from ..core.turns import INPUT_PREFIX, LABEL_PREFIX, MAX_TURNS, with_columns
+from .announcements import without_announcements
 from .blocks import Block
 from .cells import as_name, common_type, retyped
 from .drafts import Drafter
@@ -43,7 +44,7 @@ class Collector:
         self._spool = Spool()
 
     def add(self, source: Source, blocks: Iterable[Block]) -> None:
-        drafts = (self.drafter.draft(block, source) for block in blocks)
+        drafts = (self.drafter.draft(block, source) for block in without_announcements(blocks, source))
         if (first := next(drafts, None)) is not None:
             every = chain([first], drafts)
             for draft in threaded(every) if "parent" in first.column_names else every:

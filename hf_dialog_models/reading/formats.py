@@ -34,7 +34,6 @@ UNREAD = {
     rb"\xd0\xcf\x11\xe0": "an old Office file, or one with a password; save it as .xlsx or .docx with no password",
     rb"\{\\rtf": "rich text; save it as .txt or .docx",
     rb"(?is)\W{0,9}<(!doctype html|html|\?xml|head|body|table)\b": "HTML or XML; export the chat as JSON, CSV or text",
-    rb"\W{0,3}={20,99}\s+Guild: ": "a Discord channel as plain text; export it again as JSON or CSV",
     rb"SQLite format": "a SQLite database; export its table of messages as CSV",
     rb"(?s)ID3[\2-\4]|RIFF....WAVE|OggS\0|fLaC\0|\0...ftyp|\x1aE\xdf\xa3": "a recording; transcribe it first",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture; export the chat as text",

@@ -1,5 +1,6 @@
 """Which of a table's columns holds each field of a turn."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -8,9 +9,11 @@ from typing import Any
 from ..core.errors import InputError
 from ..core.turns import input_column
 from .blocks import Block, Place
-from .cells import as_number, is_blank
+from .cells import as_number, as_pair, is_blank
 from .messages import SILENT_ROLES, spoken_block
 from .names import (
+    ENDS,
+    SIDES,
     VAGUE_ROLES,
     VAGUE_SPEAKERS,
     candidates,
@@ -30,6 +33,7 @@ from .threads import link
 
 SAMPLE_ROWS = 1_000
 FIRST_WILL_DO = ("role", "time", "addressee", "parent")  # Where two columns could be any other field, the user chooses.
+ADDRESS = re.compile(r"(\w+:)?\+?[\d ().-]{4,30}|[^@\s]+@\S+")
 
 
 class Layout:
@@ -39,7 +43,13 @@ class Layout:
         self.sample, self.options = sample, options
         found = self.found = dict(candidates(tuple(sample.columns), options))
         pair = exchange(tuple(sample.columns), options)
-        self.exchange = [] if pair and found["text"] and self._is_numeric(pair[1]) else pair
+        has_sides = tuple(map(name_key, pair)) in SIDES
+        self.sides = ("customer", "agent") if has_sides else ("user", "assistant")
+        is_other = (
+            all(map(self._holds_names, pair)) if has_sides else pair and found["text"] and self._is_numeric(pair[1])
+        )
+        self.exchange = [] if is_other else pair
+        self.ends: list[str] = []
         found["text"] = self.exchange or self._texts()
         if not found["text"]:
             raise missing_column("text", sample.columns, options, place)
@@ -62,6 +72,8 @@ class Layout:
             found["conversation"] = key_parts(sample.columns, options)
             if not found["conversation"] and options.conversation_column is None:
                 found |= self._threads(ids, parents) or {"conversation": self._repeating_id(ids)}
+                if not found["conversation"] and "parent" not in found:
+                    found["conversation"] = self.ends = self._ends()
         self.is_row_a_dialogue = is_table and bool(self.exchange) and not found["conversation"]
         self.fields = {field: names for field, names in found.items() if names}
         # A column such as `inbound` says more than the names made from it, and so do the parts of a key.
@@ -77,12 +89,14 @@ class Layout:
         return self._unpaired(block, columns) if self.exchange else Block(block.places, columns)
 
     def note(self, source: Source) -> None:
-        for field, names in (self.fields | ({"speaker": ["user and assistant"]} if self.exchange else {})).items():
+        for field, names in (self.fields | ({"speaker": [" and ".join(self.sides)]} if self.exchange else {})).items():
             source.chosen.setdefault(field, {}).update(dict.fromkeys(names))
 
     def _values(self, block: Block, field: str) -> Sequence[Any]:
         names = self.fields[field]
         values = self._marks(block, names[0])
+        if field == "conversation" and self.ends:
+            return list(map(as_pair, *(map(person, block.column(name)) for name in names)))
         if len(names) > 1 and field in ("conversation", "time"):
             joint = "-" if field == "conversation" else " "
             parts = zip(*map(block.column, names), strict=True)
@@ -98,9 +112,9 @@ class Layout:
         rows = len(block.places)
         if self.is_row_a_dialogue:
             columns["conversation"] = block.places
-        asked: dict[str, Sequence[Any]] = {**columns, "speaker": ["user"] * rows, "part": [0] * rows}
+        asked: dict[str, Sequence[Any]] = {**columns, "speaker": [self.sides[0]] * rows, "part": [0] * rows}
         answered = asked | {name: [None] * rows for name in columns if name != title(name)}
-        answered |= {"speaker": ["assistant"] * rows, "part": [1] * rows, "text": block.column(self.exchange[1])}
+        answered |= {"speaker": [self.sides[1]] * rows, "part": [1] * rows, "text": block.column(self.exchange[1])}
         both: dict[str, Sequence[Any]] = {
             name: [*chain.from_iterable(zip(asked[name], answered[name], strict=True))] for name in asked
         }
@@ -137,6 +151,13 @@ class Layout:
     def _holds_roles(self, name: str) -> bool:
         marks = {str(mark).lower() for mark in self._marks(self.sample, name)} - SILENT_ROLES
         return bool(marks) and all(map(role_of_mark, marks))
+
+    def _holds_names(self, name: str) -> bool:
+        """Whether most cells are names or ids, such as "Ana Lee" and "u17", and not sentences."""
+        cells = [cell for cell in self._head(name) if not is_blank(cell)]
+        texts = [cell.strip() for cell in cells if isinstance(cell, str)]
+        spoken = sum(text[-1] in "!?.。！？" or (" " in text and not text.istitle()) for text in texts)
+        return 2 * spoken < len(cells)
 
     def _takes_turns(self, name: str) -> bool:
         """Whether it is always filled in, and changes within a conversation. A customer's id on each row does not."""
@@ -179,6 +200,16 @@ class Layout:
         are_links = found[own] or "parent" in name_key(parents[0])  # An email's "reply to" is an address.
         is_common = 3 * sum(map(bool, answered)) > len(answered)
         return {"id": [own], "parent": parents[:1]} if are_links and is_common else {}
+
+    def _ends(self) -> list[str]:
+        """The sender and the recipient, if most rows go to an address or to one who writes too, not to "Everyone"."""
+        for keys in ENDS:
+            ends = [name for key in keys for name in spelt_like(key, self.sample.columns)[:1]]
+            if len(ends) == 2 and ends[:1] == self.found["speaker"]:
+                senders, recipients = ([str(person(cell)) for cell in self._head(name)] for name in ends)
+                direct = sum(name in senders or bool(ADDRESS.fullmatch(name[:200])) for name in recipients)
+                return ends if 2 * direct > len(recipients) else []
+        return []
 
     def _repeating_id(self, ids: list[str]) -> list[str]:
         """A bare "id" numbers either rows or conversations. Most rows share the latter; copies of a row don't count."""

@@ -41,7 +41,7 @@ NAMES = {
     ),
     "time": (
         "timestamp sentat datetime messagetime messagedate senttime sentdate createdat createdutc createtime "
-        "createdtime createddate created postedat timestampm timestamputc t date time",
+        "datesent createdtime createddate created postedat timestampm timestamputc t date time",
         "starttime start",
         "datum fecha",
     ),
@@ -57,18 +57,25 @@ KNOWN = {name for tiers in TIERS.values() for names in tiers for name in names}
 # These say too little by themselves, so they count only where no other column tells the speaker and their values fit.
 VAGUE_ROLES = {"type", "messagetype", "source", "event", "side"}
 VAGUE_SPEAKERS = {"userid", "participantid", "fromid", "creator", "createdby", "postedby", "displayname", "nickname"}
+# In a log of direct messages: who wrote, and to whom.
+ENDS = [("from", "to"), ("sender", "recipient"), ("sender", "receiver")]
+# These hold what each side said, or else only who they are.
+SIDES = [("customer", "agent"), ("client", "agent"), ("user", "agent"), ("customer", "bot"), ("customer", "assistant")]
 # A row of a chatbot's log holds a turn of each side.
 EXCHANGES = [
     (asked, answered)
     for asks, answers in (
         ("prompt question query instruction input request", "response completion answer reply output"),
-        (each("user customer", "message input query prompt text"), each("bot assistant agent ai", "message response")),
-        ("user human", "assistant bot"),
+        (
+            each("user customer", "message input query prompt text"),
+            each("bot assistant agent ai", "message response reply text"),
+        ),
+        ("user human", "assistant bot chatbot"),
         ("message text utterance", "reply botresponse assistantresponse"),
     )
     for asked in asks.split()
     for answered in [*answers.split(), "response"]
-]
+] + SIDES
 SCRIPT_PARTS = ("show", "movie", "season", "episode", "scene")
 
 

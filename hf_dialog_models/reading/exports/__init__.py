@@ -16,6 +16,7 @@ from . import (
     slack,
     teams,
     telegram,
+    twilio,
     whatsapp,
     zendesk,
 )
@@ -30,6 +31,7 @@ EXPORTS: list[Export] = [
     meta.EXPORT,
     teams.EXPORT,
     telegram.EXPORT,
+    twilio.EXPORT,
     *slack.EXPORTS,
     *zendesk.EXPORTS,
     *recognisers.EXPORTS,

@@ -1,4 +1,4 @@
-"""Zendesk: the account's JSON export, which has a ticket a line, or the API's comments or tickets."""
+"""Zendesk: the account's JSON export, which has a ticket a line, or the API's comments, tickets or chats."""
 
 from dataclasses import replace
 from typing import Any
@@ -24,6 +24,12 @@ def comments(ticket: dict[str, Any]) -> list[Any]:
     return [comment | {"author": author(comment["author_id"])} for comment in said]
 
 
+def events(chat: dict[str, Any]) -> list[Any]:
+    """A message left while nobody was online has no history."""
+    left = {"type": "chat.msg", "name": get(chat, "visitor.name"), "sender_type": CUSTOMER, "msg": chat.get("message")}
+    return chat.get("history") or [left | {"timestamp": chat.get("timestamp")}]
+
+
 OWN_KEYS = ("html_body", "plain_body", "audit_id", "via", "attachments")
 TICKET = Chats(
     "Zendesk",
@@ -45,5 +51,20 @@ EXPORTS = [
         marks=["author_id", "html_body", "audit_id"],
         messages=lambda comment: [comment],
         conversation=lambda comment: comment.get("ticket_id", 0),
+    ),
+    Chats(
+        "Zendesk Chat",
+        marks=[
+            lambda chat: str(get(chat, "history.0.type|type")).startswith(("chat.", "offline_msg")),
+            "visitor|history",
+        ],
+        messages=events,
+        conversation="id",
+        speaker="name|nick",
+        role=lambda event: AGENT if event.get("sender_type") == "Trigger" else event.get("sender_type"),
+        text="msg",
+        time="timestamp",
+        is_said=lambda event: event.get("type") in ("chat.msg", "chat.file"),
+        of_chat={name: name for name in ("department_name", "rating", "tags")},
     ),
 ]

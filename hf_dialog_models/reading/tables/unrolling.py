@@ -13,6 +13,7 @@ from ..messages import spoken
 from ..names import KNOWN, candidates, has_text, name_key, title
 from ..options import ReadOptions
 from ..source import Source
+from .responses import take_response
 
 TURN_LISTS = {"utterance", "message", "turn", "conversation", "dialogue", "dialog", "chat", "transcript", "text"}
 # Also the names of other things, so they count only if they hold objects.
@@ -78,6 +79,7 @@ def unroll(record: Any, source: Source, place: Place) -> tuple[Block, dict[str, 
     turns = shared.pop(key)
     if key in ANSWERS and isinstance(shared.get(ANSWERS[key]), list):
         turns = [*turns, *shared.pop(ANSWERS[key])]
+    turns = [*turns, *take_response(shared, turns, source.options)]
     if turns and all(isinstance(turn, list | tuple) and len(turn) == 2 for turn in turns):
         sides = ("speaker", "text") if are_named_pairs(turns) else ("user", "assistant")
         turns = [dict(zip(sides, turn, strict=True)) for turn in turns]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..blocks import Block, Row, blocks_of
 from ..source import Source
-from . import captions, headed, named, whatsapp, word, zoom
+from . import captions, discord, headed, named, whatsapp, word, zoom
 from .lines import Lines, numbered
 
 
@@ -17,6 +17,7 @@ class Transcript(NamedTuple):
 TRANSCRIPTS = {
     "vtt": Transcript(captions.recognises, captions.read),
     "srt": Transcript(captions.recognises, captions.read),
+    "discord": Transcript(discord.recognises, discord.read),
     "zoom": Transcript(zoom.recognises, zoom.read),
     "whatsapp": Transcript(whatsapp.recognises, whatsapp.read),
     "otter": Transcript(headed.recognises, headed.read),

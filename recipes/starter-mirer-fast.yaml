@@ -1,22 +1,39 @@
-dataset: [dailydialog, meld]
-extra_train: [recipes/data/model-labelled-chats.csv, recipes/data/model-labelled-chats.csv]
-unlabelled: [topical_chat/valid_freq, topical_chat/valid_rare]
+# A BiLSTM on the multilingual MiniLM's word vectors. `mirer` labels the corpora for it, and settles their partial labels.
+dataset:
+  data: recipes/data/written
+  validation: recipes/data/validation.csv
+  copies: 2
+  credit: Conversations written and labelled by a language model, for this project
+  licence: apache-2.0
 teacher: mirer
-label_aliases: {joy: happiness}
+extra_train:
+  - {data: conture/train, labels: recipes/data/labels/conture.csv}
+  - {data: convabuse/train, labels: recipes/data/labels/convabuse.csv}
+  - {data: nlupp/train, labels: recipes/data/labels/nlupp.csv}
+  - {data: goemotions/train, per_label: 1500, turns: 12000}
+  - {data: ami/train, per_label: 1200, turns: 8000}
+  - {data: multidogo/train, per_label: 400, turns: 2000}
+unlabelled:
+  - {data: tatoeba_manythings/train, turns: 32000}
+  - {data: dbdc3/validation, turns: 2000}
+  - {data: persuasion4good/train, turns: 1500}
+excerpt_turns: 12
+unpunctuated_share: 0.35
+pasted_share: 0.01
+paste_from: recipes/data/pastes.csv
+
 encoder: bilstm
-word_vectors: sentence-transformers/all-MiniLM-L6-v2
+encoder_settings: {hidden_size: 320, dropout: 0.2}
+word_vectors: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 freeze_word_vectors: true
-hidden_size: 192
-dropout: 0.1
-shift_by_prior: true
-num_train_epochs: 28
+text_rules: [typography, emoji_names, lower_case]
+max_length: whole
+hidden_size: 64
+use_shortcut: true
+dropout: 0.15
+
+num_train_epochs: 5
 patience: null
-per_device_train_batch_size: 128
+per_device_train_batch_size: 64
 learning_rate: 3e-3
 encoder_learning_rate: 3e-3
-bf16: true
-do_predict: true
-weaknesses: |
-  - It trades accuracy for speed, above all on the rare emotions. Use it to sift large logs, and `mirer` to read them.
-  - English only. Most of its data is scripted: textbook dialogues and a sitcom.
-  - It reads an emoji by its name, so an ironic one misleads it.

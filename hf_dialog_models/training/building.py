@@ -55,7 +55,8 @@ def build(recipe: Recipe, train: pa.Table, validation: pa.Table) -> tuple[Dialog
     elif run.encoder == "bilstm":
         tokenizer, table = _word_vectors(run.word_vectors, train["text"].to_pylist(), text_rules)
         name = run.word_vectors if run.word_vectors and not Path(run.word_vectors).is_file() else None
-        model = model_class.from_encoder(_bilstm(table, config_class(**settings)), encoder_name=name, **settings)
+        bilstm = _bilstm(table, config_class(**settings), run.encoder_settings or {})
+        model = model_class.from_encoder(bilstm, encoder_name=name, **settings)
     elif isinstance(encoder_config := find_config(run.encoder), DialogueConfig):
         raise InputError(f"{run.encoder}: is a whole dialogue model, not an encoder; pass it as --start_from")
     elif unknown := [key for key in run.encoder_settings or {} if not hasattr(encoder_config, key)]:
@@ -100,10 +101,12 @@ def _word_vectors(source: str | None, texts: list[str], text_rules: Sequence[str
     return tokenizer, glove_table(Path(source), tokenizer.get_vocab())
 
 
-def _bilstm(table: Tensor, config: Any) -> BiLstmEncoder:
+def _bilstm(table: Tensor, config: Any, changes: dict[str, Any]) -> BiLstmEncoder:
     words, size = table.shape
-    sizes = {"vocab_size": words, "embedding_size": size, "hidden_size": config.hidden_size}
-    encoder = BiLstmEncoder(BiLstmEncoderConfig(**sizes, dropout=config.dropout))
+    settings = {"hidden_size": config.hidden_size, "dropout": config.dropout}
+    if unknown := changes.keys() - settings.keys():
+        raise InputError(f"encoder_settings: the BiLSTM takes {' and '.join(settings)}, not {min(unknown)!r}")
+    encoder = BiLstmEncoder(BiLstmEncoderConfig(vocab_size=words, embedding_size=size, **settings | changes))
     encoder.embed_tokens.load_state_dict({"weight": table})
     return encoder
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from operator import contains
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 from sklearn.metrics import f1_score
 from torch import Tensor
 
+from hf_dialog_models.core.labels import EITHER
 from hf_dialog_models.core.turns import input_column, label_column, labelled_tasks, with_columns
 from hf_dialog_models.reading import read_table
 from hf_dialog_models.training.augmentation import without_punctuation
@@ -66,7 +68,8 @@ def held_out_figures(tagger: Reader) -> dict[str, Any]:
 
 def _accuracy(table: pa.Table, logits: dict[str, Tensor], tagger: Reader, chosen: np.ndarray) -> dict[str, float]:
     answers = {task: np.array(labels)[logits[task].argmax(-1)] for task, labels in tagger.model.config.tasks.items()}
-    right = {task: answers[task] == table[label_column(task)].to_numpy() for task in answers}
+    gold = {task: [label.split(EITHER) for label in table[label_column(task)].to_pylist()] for task in answers}
+    right = {task: np.array(list(map(contains, gold[task], answers[task]))) for task in answers}
     return {task: each[chosen].mean() for task, each in right.items()} | {"samples": int(chosen.sum())}
 
 

@@ -21,3 +21,7 @@ patience: null
 metric_for_best_model: loss
 per_device_train_batch_size: 32
 learning_rate: 1e-3
+weaknesses: |
+  - Its forecasts are not grounds to judge a person.
+  - Forecasting is hard, and the likeliest emotion is nearly always "neutral": rank by `next_negativity`.
+  - It learnt from model-labelled conversations, and was measured on real ones in Portuguese and German only.

@@ -10,11 +10,11 @@ extra_train:
   - {data: conture/train, labels: recipes/data/labels/conture.csv}
   - {data: convabuse/train, labels: recipes/data/labels/convabuse.csv}
   - {data: nlupp/train, labels: recipes/data/labels/nlupp.csv}
-  - {data: goemotions/train, per_label: 1500, turns: 12000}
-  - {data: ami/train, per_label: 1200, turns: 8000}
-  - {data: multidogo/train, per_label: 400, turns: 2000}
+  - {data: goemotions/train, per_label: 1500, turns: 9000}
+  - {data: ami/train, per_label: 1200, turns: 6000}
+  - {data: multidogo/train, per_label: 400, turns: 1500}
 unlabelled:
-  - {data: tatoeba_manythings/train, turns: 32000}
+  - {data: tatoeba_manythings/train, turns: 20000}
   - {data: dbdc3/validation, turns: 2000}
   - {data: persuasion4good/train, turns: 1500}
 excerpt_turns: 12
@@ -32,8 +32,13 @@ hidden_size: 64
 use_shortcut: true
 dropout: 0.15
 
-num_train_epochs: 5
+num_train_epochs: 4
 patience: null
 per_device_train_batch_size: 64
 learning_rate: 3e-3
 encoder_learning_rate: 3e-3
+weaknesses: |
+  - Its labels are not grounds to judge a person. Check it on a sample of your own conversations.
+  - It trades accuracy for speed, above all on the rarer emotions and outside its main languages. Use it to sift large
+    logs, and `mirer` to read them.
+  - It was measured on real conversations in Portuguese, German, English and Chinese only.

@@ -2,29 +2,29 @@
 dataset:
   data: recipes/data/written
   validation: recipes/data/validation.csv
-  copies: 3
+  copies: 2
   credit: Conversations written and labelled by a language model, for this project
   licence: apache-2.0
 extra_train:
   # Real text, model-labelled.
-  - {data: casino/train, labels: recipes/data/labels/casino.csv, copies: 2}
-  - {data: conture/train, labels: recipes/data/labels/conture.csv, copies: 2}
-  - {data: convabuse/train, labels: recipes/data/labels/convabuse.csv, copies: 2}
-  - {data: dbdc3/validation, labels: recipes/data/labels/dbdc3.csv, copies: 2}
-  - {data: goemotions/train, labels: recipes/data/labels/goemotions.csv, copies: 2}
-  - {data: multidogo/train, labels: recipes/data/labels/multidogo.csv, copies: 2}
-  - {data: multiwoz/validation, labels: recipes/data/labels/multiwoz.csv, copies: 2}
-  - {data: nlupp/train, labels: recipes/data/labels/nlupp.csv, copies: 2}
-  - {data: persuasion4good/train, labels: recipes/data/labels/persuasion4good.csv, copies: 2}
-  - {data: swedish_speech_acts/validation, labels: recipes/data/labels/swedish_speech_acts.csv, copies: 2}
+  - {data: casino/train, labels: recipes/data/labels/casino.csv}
+  - {data: conture/train, labels: recipes/data/labels/conture.csv}
+  - {data: convabuse/train, labels: recipes/data/labels/convabuse.csv}
+  - {data: dbdc3/validation, labels: recipes/data/labels/dbdc3.csv}
+  - {data: goemotions/train, labels: recipes/data/labels/goemotions.csv}
+  - {data: multidogo/train, labels: recipes/data/labels/multidogo.csv}
+  - {data: multiwoz/validation, labels: recipes/data/labels/multiwoz.csv}
+  - {data: nlupp/train, labels: recipes/data/labels/nlupp.csv}
+  - {data: persuasion4good/train, labels: recipes/data/labels/persuasion4good.csv}
+  - {data: swedish_speech_acts/validation, labels: recipes/data/labels/swedish_speech_acts.csv}
   # The corpora's own labels, most of them partial.
-  - {data: goemotions/train, per_label: 1200, turns: 11000}
-  - {data: ami/train, per_label: 1000, turns: 8000, assume: {emotion: neutral|happiness|surprise}}
-  - {data: multidogo/train, per_label: 200, turns: 1500}
+  - {data: goemotions/train, per_label: 900, turns: 8000}
+  - {data: ami/train, per_label: 800, turns: 6000, assume: {emotion: neutral|happiness|surprise}}
+  - {data: multidogo/train, per_label: 150, turns: 1000}
   - {data: clinc150/train, per_label: 100}
 excerpt_turns: 32
-unpunctuated_share: 0.35
-pasted_share: 0.015
+unpunctuated_share: 0.4
+pasted_share: 0.012
 paste_from: recipes/data/pastes.csv
 
 encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
@@ -39,7 +39,7 @@ dropout: 0.15
 
 num_train_epochs: 1
 patience: null
-per_device_train_batch_size: 36
+per_device_train_batch_size: 32
 learning_rate: 2e-3
 encoder_learning_rate: 1e-3
 load_best_model_at_end: false
@@ -48,3 +48,10 @@ save_strategy: steps
 save_steps: 0.1
 logging_strategy: steps
 logging_steps: 50
+weaknesses: |
+  - Its labels are not grounds to judge a person. Check it on a sample of your own conversations.
+  - Most of what it knows comes from conversations that a language model wrote and labelled.
+  - It was measured on real conversations in Portuguese, German, English and Chinese. Sixteen more languages were only in
+    that written data, and all others are inherited from the encoder.
+  - It misses much quiet disappointment, and sarcasm. Without a question mark, it takes some questions for statements.
+  - It reads an emoji by its name, so an ironic one misleads it.

@@ -1,22 +1,26 @@
-"""Write docs/results.md: the words come from `results/page.md.jinja`, the figures from the records and the tagger."""
+"""The pages with scores: the words come from the templates in `results/`, the figures from the records."""
 
 import json
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean, stdev
+from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from scipy.stats import ttest_ind
+
+from hf_dialog_models.hub.starters import SCORES_FILE, SHIPPED, starter_names
 
 from .experiments import Experiment
 
-TEMPLATE, PAGE = Path("results/page.md.jinja"), Path("docs/results.md")
+PAGES = (Path("docs/results.md"), Path("docs/starters.md"), *(SHIPPED / name / SCORES_FILE for name in starter_names()))
+STARTER_SCORES = Path("results/starters")
 TAGGER = Path("checkpoints/mirer-dailydialog")
 NOT_RUN = "not run"
 SIGNIFICANCE = 0.05
 
 
-def render(plan: Sequence[Experiment]) -> str:
+def render(page: str, plan: Sequence[Experiment]) -> str:
     experiments = {experiment.name: experiment for experiment in plan}
 
     def values(name: str, split: str, task: str, figure: str = "f1") -> list[float]:
@@ -26,13 +30,22 @@ def render(plan: Sequence[Experiment]) -> str:
         done, planned = len(experiments[name].finished_runs()), experiments[name].seeds
         return str(done) if done >= planned else f"{done} of {planned}"
 
-    template = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
-    return template.from_string(TEMPLATE.read_text(encoding="utf-8")).render(
+    templates = Environment(
+        loader=FileSystemLoader("results"), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+    )
+    templates.globals.update(
         f1=lambda *where: mean_and_spread(values(*where)),
         change=lambda name, base, *where: change(values(name, *where), values(base, *where)),
         seeds=seeds,
         tagger=tagger_figure,
+        scored=starter_scores,
     )
+    return templates.get_template(f"{page}.jinja").render()
+
+
+def starter_scores(name: str, kind: str) -> dict[str, Any]:
+    """What scripts/score_starters.py recorded."""
+    return json.loads((STARTER_SCORES / f"{name}-{kind}.json").read_bytes())
 
 
 def mean_and_spread(values: Sequence[float]) -> str:

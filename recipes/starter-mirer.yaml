@@ -51,7 +51,7 @@ logging_steps: 50
 weaknesses: |
   - Its labels are not grounds to judge a person. Check it on a sample of your own conversations.
   - Most of what it knows comes from conversations that a language model wrote and labelled.
-  - It was measured on real conversations in Portuguese, German, English and Chinese. Sixteen more languages were only in
+  - It was measured on real conversations in Portuguese, German, English and Chinese. Fifteen more languages were only in
     that written data, and all others are inherited from the encoder.
   - It misses much quiet disappointment, and sarcasm. Without a question mark, it takes some questions for statements.
   - It reads an emoji by its name, so an ironic one misleads it.

@@ -1,4 +1,4 @@
-"""Rerun the tables of docs/results.md, and write that page. Run it from the repository's root."""
+"""Rerun the tables of docs/results.md, and write the pages with scores. Run it from the repository's root."""
 
 import sys
 from pathlib import Path
@@ -14,9 +14,9 @@ def main(
     seeds: Annotated[int, typer.Option(min=1, help="Stop at this many seeds a run.")] = 5,
     keep_weights: Annotated[bool, typer.Option("--keep-weights", help="Leave the models in runs/results.")] = False,
 ) -> None:
-    """Train the named runs that have no score yet, then write the page. Several copies can share the work."""
+    """Train the named runs that have no score yet, then write the pages. Several copies can share the work."""
     from benchmarks.experiments import load_plan, run_all
-    from benchmarks.results_page import PAGE, render
+    from benchmarks.results_page import PAGES, render
 
     plan, chosen = load_plan(), []
     for name in names or []:
@@ -25,7 +25,8 @@ def main(
             raise typer.BadParameter(f"{name!r} is not in the plan, whose tables are {tables}")
         chosen += found
     run_all(chosen, seeds, keep_weights)
-    PAGE.write_text(render(load_plan()), encoding="utf-8")  # The plan may have changed meanwhile.
+    for page in PAGES:
+        page.write_text(render(page.name, load_plan()), encoding="utf-8")  # The plan may have changed meanwhile.
 
 
 if __name__ == "__main__":

@@ -1,19 +1,20 @@
 """Score models as docs/starters.md reports them: on validation data, or with --test on the test splits."""
 
 import json
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # `benchmarks` is not installed with the package.
 
 from benchmarks.turn_labels import held_out_figures, unseen_corpus_figures
 from benchmarks.unhappy_customers import forecast_figures, peer_figures, tagger_figures
 from benchmarks.views import Reader
 
 VALIDATION = ["validation"], ["swda/validation"]
-TEST = (
-    ["test_pt_br", "test_pt_pt"],
-    ["swda/test", "cped/validation"],
-)  # CPED has one split, and nothing is chosen on it.
+# CPED has one split, and nothing is chosen on it.
+TEST = ["test_pt_br", "test_pt_pt"], ["swda/test", "cped/validation"]
 
 
 def figures(name: str, tagger: str, test: bool) -> dict[str, Any]:

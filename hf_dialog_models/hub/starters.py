@@ -15,6 +15,7 @@ from ..tokenization.processor import DialogueProcessor
 from .slim import WEIGHTS_FILE, Loaded, base_of, is_slim, load_slim
 
 SHIPPED = Path(__file__).parent / "weights"
+SCORES_FILE = "scores.md"  # What was measured after training, for the card.
 
 
 def starter_names() -> list[str]:
@@ -54,4 +55,5 @@ def _build(slim: Path, folder: Path, name: str) -> None:
         model, processor = load_slim(slim, load_starter(parent) if parent else None)
     with draft_of(folder) as draft:
         model.save_checkpoint(draft, processor)
-        model_card(model.config, name, is_starter=True).save(draft / CARD_FILE)
+        scores = (slim / SCORES_FILE).read_text(encoding="utf-8") if (slim / SCORES_FILE).exists() else ""
+        model_card(model.config, name, is_starter=True, more_scores=scores).save(draft / CARD_FILE)

@@ -24,7 +24,9 @@ ONLY_METADATA = re.compile(rb"---\s(?:(?!\n---).)*\n---\s+", re.DOTALL)
 logger = logging.getLogger(__name__)
 
 
-def model_card(config: DialogueConfig, name: str, is_starter: bool = False, tags: Sequence[str] = ()) -> ModelCard:
+def model_card(
+    config: DialogueConfig, name: str, is_starter: bool = False, tags: Sequence[str] = (), more_scores: str = ""
+) -> ModelCard:
     provenance = config.provenance or {}
     licences = [source["licence"] for source in provenance.get("data", [])]
     metadata = ModelCardData(
@@ -35,7 +37,13 @@ def model_card(config: DialogueConfig, name: str, is_starter: bool = False, tags
     )
     template = Path(__file__).with_name("card.md.jinja").read_text(encoding="utf-8")
     terms = LICENCE_TERMS | dict.fromkeys(PERMISSIVE_LICENCES, "any use, with credit")
-    fields: dict[str, Any] = {"config": config, "name": name, "is_starter": is_starter, "terms": terms}
+    fields: dict[str, Any] = {
+        "config": config,
+        "name": name,
+        "is_starter": is_starter,
+        "terms": terms,
+        "more_scores": more_scores,
+    }
     content = str(ModelCard.from_template(metadata, template_str=template, **fields, **provenance)).rstrip()
     return ModelCard(f"{content}\n\n{_seal(content)}")
 

@@ -1,10 +1,9 @@
-import re
 from pathlib import Path
 
 import pytest
 
 from benchmarks.experiments import SCORES, load_plan
-from benchmarks.results_page import PAGE, change, mean_and_spread, render
+from benchmarks.results_page import PAGES, change, mean_and_spread, render
 
 
 @pytest.fixture(autouse=True)
@@ -12,8 +11,9 @@ def at_the_root(monkeypatch):
     monkeypatch.chdir(Path(__file__).parents[2])
 
 
-def test_the_page_is_what_the_records_give():
-    assert PAGE.read_text(encoding="utf-8") == render(load_plan()), "run scripts/results.py"
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: f"{page.parent.name}/{page.name}")
+def test_a_page_is_what_the_records_give(page):
+    assert page.read_text(encoding="utf-8") == render(page.name, load_plan()), "run scripts/results.py"
 
 
 def test_every_record_has_the_settings_of_a_planned_run():
@@ -21,11 +21,8 @@ def test_every_record_has_the_settings_of_a_planned_run():
     assert {path.stem for path in SCORES.iterdir()} == current
 
 
-def test_the_readme_s_scores_are_on_the_page():
-    rows = re.findall(r"^\|.*\d\.\d.*\|$", Path("README.md").read_text(encoding="utf-8"), re.MULTILINE)
-    scores = set(re.findall(r"\d+\.\d", "".join(rows)))
-    assert scores
-    assert scores <= set(re.findall(r"\d+\.\d", PAGE.read_text(encoding="utf-8")))
+def test_the_readme_s_tables_are_what_the_records_give():
+    assert render("headline.md", load_plan()) in Path("README.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(("values", "text"), [([], "not run"), ([50.04], "50.0"), ([1, 2, 6], "3.0 ± 2.6")])

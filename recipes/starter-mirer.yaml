@@ -36,6 +36,7 @@ frozen_layers: 4  # They keep the languages aligned.
 lora_rank: 32
 use_shortcut: true
 dropout: 0.15
+negativity_shift: 0.5  # Real customers are quieter than written ones. Chosen on MAIA's validation chats.
 
 num_train_epochs: 1
 patience: null

@@ -107,7 +107,7 @@ def test_the_demo_gets_labels_that_a_reader_would_give():
         ({"request", "question"}, calm),
         ({"complaint"}, cross),
         ({"inform"}, calm),
-        ({"complaint"}, cross | {"surprise"}),
+        ({"complaint", "question"}, cross | {"surprise"}),
         ({"offer", "question"}, calm),
         ({"agree"}, calm),
         ({"inform", "offer"}, calm),

@@ -50,6 +50,7 @@ class RunSettings:
     encoder_learning_rate: float | int | None = 1e-4
     patience: int | None = 5
     shift_by_prior: bool = False
+    negativity_shift: float | int | None = None
     train_on_every_prefix: bool = False
     weaknesses: str | None = None
     starter_dir: str | None = None

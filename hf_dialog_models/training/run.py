@@ -62,7 +62,9 @@ def train(recipe: Recipe) -> dict[str, Any]:
         if not all(weight.isfinite().all() for weight in model.parameters()):
             raise InputError(f"{folder}: training diverged; delete the folder and try a lower --learning_rate")
         trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()  # Scores are in full precision.
-        scores = _calibrate_and_score(feed, validation) | (_test(feed, data) if arguments.do_predict else {})
+        scores = _calibrate_and_score(feed, validation, run.negativity_shift or 0) | (
+            _test(feed, data) if arguments.do_predict else {}
+        )
         lineage = (model.config.provenance or {}).get("data", []) + data.provenance
         credits = list({source["credit"]: source for source in lineage}.values())
         model.config.provenance = {"data": credits, "scores": scores, "weaknesses": run.weaknesses}
@@ -106,10 +108,10 @@ def _parent_starter(name: str | None) -> Parent | None:
     return (name, load_starter(name)) if name in starter_names() and not Path(name).is_dir() else None
 
 
-def _calibrate_and_score(feed: _Feed, validation: Validation) -> dict[str, Any]:
+def _calibrate_and_score(feed: _Feed, validation: Validation, negativity_shift: float) -> dict[str, Any]:
     config = feed.model.config
     logits = feed.logits(validation.rows)
-    config.calibration = validation.fit_calibration(logits)
+    config.calibration = validation.fit_calibration(logits, negativity_shift)
     return validation.reports({task: config.calibrated(task, raw) for task, raw in logits.items()})
 
 

@@ -76,8 +76,8 @@ class Validation:
             scores |= self.f1_scores(task, real + self._best_shift(task, real))
         return scores | {"score": mean(scores.values())}
 
-    def fit_calibration(self, logits: dict[str, Tensor]) -> dict[str, Any]:
-        """A config's `calibration`."""
+    def fit_calibration(self, logits: dict[str, Tensor], negativity_shift: float = 0) -> dict[str, Any]:
+        """A config's `calibration`. `negativity_shift` is added to the log-odds that the fit gives."""
         calibration: dict[str, Any] = {}
         for task in self.tasks:
             if (known := is_labelled(self.gold[task])).any():
@@ -86,7 +86,9 @@ class Validation:
                 calibration[task] = {"shift": shift.tolist(), "temperature": temperature}
                 if self.negativity is not None and task == self.negativity.task:
                     calibrated = (logits[task] + shift) / temperature
-                    calibration[self.negativity.name] = fit_negativity(self.negativity, calibrated, self.gold[task])
+                    fit = fit_negativity(self.negativity, calibrated, self.gold[task])
+                    fit["shift"] += negativity_shift * fit["temperature"]
+                    calibration[self.negativity.name] = fit
         return calibration
 
     def reports(self, logits: dict[str, Tensor]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 import torch
-from transformers import AutoModel, AutoProcessor
+from transformers import AutoModel, AutoProcessor, pipeline
 
 from hf_dialog_models import InputError
 from hf_dialog_models.hub.loading import load_model
@@ -253,3 +253,12 @@ def test_what_cannot_work_is_refused_before_training(train, checkpoints, tmp_pat
         with pytest.raises(InputError, match=message):
             train(**changes)
         assert not list(tmp_path.iterdir())
+
+
+def test_a_negativity_shift_moves_the_log_odds_by_that_much(train):
+    plain, shifted = train(), train("shifted", negativity_shift=0.7)
+    odds = [
+        torch.tensor(pipeline("dialogue-classification", model=str(folder))(["it is awful"])[0]["negativity"]).logit()
+        for folder in (plain, shifted)
+    ]
+    assert float(odds[1] - odds[0]) == pytest.approx(0.7, abs=1e-3)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from uuid import uuid4
 
 import torch
 from datasets.utils import tqdm
@@ -13,6 +12,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 from transformers import AutoModel
 
+from ..core.drafts import draft_of
 from .atomic import RELATIONS, join_reactions, read_atomic
 from .cache import ReactionCache, cache_path
 from .files import find_atomic, find_model
@@ -57,9 +57,8 @@ class AtomicQuery:
         """The heads' embeddings, (heads, hidden), computed once for each file and encoder."""
         path = cache_path(self.settings.fingerprints, ".safetensors")
         if not path.exists():
-            draft = path.with_suffix(f".{uuid4().hex}")  # Another process must never read half a file.
-            save_file({"heads": self._embed([_plain(head) for head in self._events], progress=True)}, draft)
-            draft.replace(path)
+            with draft_of(path) as draft:
+                save_file({"heads": self._embed([_plain(head) for head in self._events], progress=True)}, draft)
         return load_file(path)["heads"].to(self._runner.model.device)
 
     @torch.inference_mode()

@@ -4,7 +4,6 @@ import copy
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +16,7 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 
+from ..core.drafts import scratch_folder
 from ..core.errors import InputError
 from ..core.tasks import task_key
 from ..knowledge import Knowledge
@@ -117,7 +117,7 @@ class DialoguePreTrainedModel(PreTrainedModel):
             processor = DialogueProcessor.from_pretrained(self.name_or_path, token=token)
         hub = HfApi(token=token)
         repo_id = hub.create_repo(repo_id, private=private, exist_ok=True).repo_id
-        with tempfile.TemporaryDirectory() as folder:
+        with scratch_folder() as folder:
             card, upload = Path(folder, "upload", CARD_FILE), Path(folder, "upload")
             upload.mkdir()
             with suppress(RemoteEntryNotFoundError):  # A cache of its own, so that an old copy cannot answer.

@@ -13,7 +13,7 @@ from ..core.errors import InputError
 from ..core.turns import AGENT, CUSTOMER
 from .columns import FACTS, LEADING, TRAILING, names_apart, tasks_among
 
-RANKING = "peak_negativity"  # Any of MEASURES; benchmarks/ranking.py compares them.
+RANKING = "unhappy_turns"  # Any of MEASURES; benchmarks/ranking.py compares them.
 MEASURES = ["peak_negativity", "mean_negativity", "final_negativity", "total_negativity", "unhappy_turns"]
 UNHAPPY = 0.5  # The negativity from which a turn counts as unhappy.
 PERIODS = ("day", "week")

@@ -28,7 +28,8 @@ def take_response(record: dict[str, Any], turns: Sequence[Any], options: ReadOpt
     keys, found = shape(names), candidates(names, options)
     who = keys.get("role") or next(iter(found["role"] + found["speaker"]), None)
     what = keys.get("content") or next(iter(found["text"]), None)
-    agents = [message.get(who) for message in messages if role_of_mark(str(message.get(who))) == AGENT]
+    marks = [message.get(who or "") for message in messages]
+    agents = [mark for mark in marks if role_of_mark(str(mark)) == AGENT]
     text = words(record[key])
     if not (who and what and text) or messages[-1][who] in agents:
         return []

@@ -111,7 +111,8 @@ class Salience(nn.Module):
         nn.init.zeros_(self.direction)
 
     def forward(self, states: Tensor) -> Tensor:
-        return layer_norm(states, self.direction.shape) @ self.direction
+        # Not a matrix product, which an int8 export would round.
+        return (layer_norm(states, self.direction.shape) * self.direction).sum(-1)
 
 
 class TurnNorm(nn.Module):

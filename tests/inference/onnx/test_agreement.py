@@ -50,8 +50,9 @@ def test_logits_equal_torchs(name, tmp_path):
 
 
 @pytest.mark.parametrize("encoder", ENCODERS)
-def test_int8_is_close_to_torch(encoder, tmp_path):
-    model = mirer(encoder, linear_head=True)
+@pytest.mark.parametrize("token_window", [None, 5])
+def test_int8_is_close_to_torch(encoder, token_window, tmp_path):
+    model = mirer(encoder, linear_head=True, token_window=token_window)
     rows = rows_for(model, [7, 1, 20], 3)
     found = predict_logits(exported(model, tmp_path / "out", int8=True), rows, 0)
     assert 1e-5 < (found["act"] - predict_logits(model, rows, 0)["act"]).abs().max() < 0.1

@@ -21,7 +21,8 @@ def compare(stopwatch: Stopwatch, model: str, corpus: str, count: int) -> Iterat
     labeller, dialogues = without_model(model), pd.DataFrame(sample_dialogues(corpus, count, "train"))
     turns = dialogues.explode(["utterances", "speakers"]).set_axis(["conversation_id", "text", "speaker"], axis=1)
     turns = turns.drop_duplicates("text")  # We would gain from repeats, and the tokenizer would not.
-    texts, tokenizer = list(turns["text"]), labeller.predictors[0].processor.tokenizer
+    texts = list(turns["text"])
+    tokenizer: Any = labeller.predictors[0].processor.tokenizer
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         turns.to_csv(folder / "in.csv", index=False)
@@ -45,7 +46,7 @@ def compare(stopwatch: Stopwatch, model: str, corpus: str, count: int) -> Iterat
 def without_model(name: str) -> Labeller:
     """The encoder's layers and the head do no work. Padding, grouping and all the rest run as they do."""
     labeller = load_labeller(name)
-    model = labeller.predictors[0].model.cpu()
+    model: Any = labeller.predictors[0].model.cpu()
     size, tasks = model.config.encoder_config.hidden_size + bool(model.config.token_window), model.config.predicted
     model.turn_encoder.encode_group = lambda input_ids, _: torch.zeros(len(input_ids), size)
     model.forward = lambda speaker_ids, **_: {

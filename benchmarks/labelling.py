@@ -35,7 +35,7 @@ def compare(stopwatch: Stopwatch, corpus: str, count: int) -> Iterator[dict[str,
     texts = [text for dialogue in dialogues for text in dialogue["utterances"]]
     ours = load_pipeline("mirer", device)
     with_forecast = Labeller(ours.predictor, load_pipeline("ceicg", device).predictor)
-    stock = pipeline("text-classification", model=ours.model.config.encoder_name, device=device)
+    stock: Any = pipeline("text-classification", model=ours.model.config.encoder_name, device=device)
 
     def stock_work(texts: list[str], size: int) -> Work:
         return partial(

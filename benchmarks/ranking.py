@@ -12,7 +12,8 @@ from hf_dialog_models import annotate, load_corpus, summarize
 from hf_dialog_models.core.turns import CUSTOMER
 from hf_dialog_models.reporting.summaries import MEASURES, RANKING
 
-UNHAPPY = {"disappointment", "frustration", "anger"}
+from .unhappy_customers import UNHAPPY
+
 LENGTH = "turns"
 RESAMPLES = 2_000
 
@@ -31,7 +32,7 @@ def main(model: str = "mirer", translated: bool = False) -> None:
 
 def has_unhappy_customer(chat: dict) -> bool:
     return any(
-        role == CUSTOMER and label in UNHAPPY for role, label in zip(chat["roles"], chat["emotions"], strict=True)
+        role == CUSTOMER and UNHAPPY.get(label) for role, label in zip(chat["roles"], chat["emotions"], strict=True)
     )
 
 

@@ -1,7 +1,7 @@
 """How well `negativity` and its forecast find the unhappy customers in MAIA's real support chats."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,10 @@ from sklearn.metrics import f1_score, roc_auc_score
 from hf_dialog_models import load_corpus
 from hf_dialog_models.core.records import from_records
 from hf_dialog_models.core.turns import AGENT, CUSTOMER
-from hf_dialog_models.training.metrics import CALIBRATION_BINS
+from hf_dialog_models.training.metrics import binned_gap
 
 from .negativity_peers import bart, peer_scores, sst2
-from .views import Reader
+from .views import Reader, View
 
 # Confusion, anxiety and empathy are left out.
 UNHAPPY = {"disappointment": 1, "frustration": 1, "anger": 1, "neutral": 0, "happiness": 0}
@@ -39,13 +39,12 @@ def as_table(frame: pd.DataFrame) -> pa.Table:
 def detection(gold: Sequence[float], scores: Sequence[float]) -> dict[str, float]:
     known = ~np.isnan(gold)
     unhappy, found = np.asarray(gold)[known], np.asarray(scores)[known]
-    bins = np.minimum((found * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
     return {
         "samples": len(unhappy),
         "unhappy": int(unhappy.sum()),
         "auroc": roc_auc_score(unhappy, found),
         "f1": f1_score(unhappy, found > 0.5),
-        "calibration_error": np.abs(np.bincount(bins, weights=found - unhappy)).sum() / len(unhappy),
+        "calibration_error": binned_gap(found, unhappy),
     }
 
 
@@ -54,10 +53,11 @@ def tagger_figures(tagger: Reader, splits: Sequence[str]) -> dict[str, Any]:
     for split in splits:
         frame = sentences(split)
         table, sent = as_table(frame), messages(frame)
-        scored.append(frame.assign(score=tagger.negativity(table)))
-        figures[split] = {
-            view: detection(frame.unhappy, tagger.negativity(table, view)) for view in ("whole", "live", "alone")
-        } | {"messages": detection(sent.unhappy, tagger.negativity(as_table(sent)))}
+        views = {view: tagger.negativity(table, view) for view in get_args(View)}
+        scored.append(frame.assign(score=views["whole"]))
+        figures[split] = {view: detection(frame.unhappy, scores) for view, scores in views.items()} | {
+            "messages": detection(sent.unhappy, tagger.negativity(as_table(sent)))
+        }
     pooled = pd.concat(scored)
     apologies = pooled[(pooled.speakers == AGENT) & (pooled.emotions == "empathy")]
     figures["pooled"] = {"whole": detection(pooled.unhappy, pooled.score)}

@@ -36,10 +36,14 @@ def f1_score(gold: Any, predicted: Any, average: str, labels: Sequence[str] = ()
 
 
 def calibration_error(gold: np.ndarray, probabilities: np.ndarray) -> float:
-    """The expected gap between the top label's score and how often it is right, over equally wide bins."""
-    confidence, correct = probabilities.max(1), probabilities.argmax(1) == gold
-    bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
-    return float(np.abs(np.bincount(bins, weights=confidence - correct)).sum() / len(gold))
+    """The expected gap between the top label's score and how often it is right."""
+    return binned_gap(probabilities.max(1), probabilities.argmax(1) == gold)
+
+
+def binned_gap(scores: np.ndarray, came_true: np.ndarray) -> float:
+    """How far scores are from how often they come true, over equally wide bins."""
+    bins = np.minimum((scores * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    return float(np.abs(np.bincount(bins, weights=scores - came_true)).sum() / len(scores))
 
 
 def task_report(gold: np.ndarray, probabilities: np.ndarray, labels: list[str], average: str) -> dict[str, Any]:

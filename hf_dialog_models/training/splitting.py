@@ -1,7 +1,7 @@
 """Choose whole conversations to validate on: a share of a file, or one fold of several."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -27,9 +27,7 @@ def hold_out(whole: Split) -> tuple[Split, Split]:
     for number, found in enumerate(classes):
         by_tasks[frozenset(task for task, _ in found)].append(number)
     unlabelled = len(by_tasks.pop(frozenset(), []))
-    holders: dict[tuple[str, str], int] = defaultdict(int)
-    for label in (label for found in classes for label in found):
-        holders[label] += 1
+    holders = Counter(label for found in classes for label in found)
     kept: list[int] = []
     held_out: list[int] = []
     for group in by_tasks.values():
@@ -37,7 +35,7 @@ def hold_out(whole: Split) -> tuple[Split, Split]:
         for number in np.random.RandomState(0).permutation(group).tolist():
             if len(held_out) < wanted and all(holders[label] > 1 for label in classes[number]):
                 held_out.append(number)
-                holders |= {label: holders[label] - 1 for label in classes[number]}
+                holders.subtract(classes[number])
             else:
                 kept.append(number)
     if not held_out and len(kept) > 1:

@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 from sklearn.metrics import f1_score
 from torch import Tensor
 
-from hf_dialog_models.core.labels import EITHER
-from hf_dialog_models.core.turns import input_column, label_column, labelled_tasks, with_columns
+from hf_dialog_models.core.turns import input_column, labelled_tasks, with_columns
 from hf_dialog_models.reading import read_table
+from hf_dialog_models.tokenization.collator import NO_LABEL
+from hf_dialog_models.tokenization.labels import encode_labels
 from hf_dialog_models.training.augmentation import without_punctuation
 from hf_dialog_models.training.sources import Source
 
@@ -29,13 +30,19 @@ def macro_f1(table: pa.Table, logits: dict[str, Tensor], tagger: Reader, chosen:
     figures = {}
     for task in labelled_tasks(table):
         labels = np.array(tagger.model.config.tasks[task])
-        gold = table[label_column(task)].fill_null("").to_numpy()
+        gold = np.array([names[0] if len(names) == 1 else "" for names in right_answers(table, task, tagger)])
         scored = np.isin(gold, labels) & (True if chosen is None else chosen)
         classes = [label for label in labels if (gold[scored] == label).sum() >= FEWEST_EXAMPLES]
         if len(classes) > 1:
             answers = labels[logits[task].argmax(-1).numpy()]
             figures[task] = f1_score(gold[scored], answers[scored], labels=classes, average="macro")
     return figures | {"samples": int(scored.sum())}
+
+
+def right_answers(table: pa.Table, task: str, tagger: Reader) -> list[list[str]]:
+    labels = tagger.model.config.tasks[task]
+    encoded = encode_labels(table, task, labels, {})
+    return [[labels[index] for index in gold.class_ids if index != NO_LABEL] for gold in encoded]
 
 
 def unseen_corpus_figures(tagger: Reader, splits: Sequence[str]) -> dict[str, Any]:
@@ -68,7 +75,7 @@ def held_out_figures(tagger: Reader) -> dict[str, Any]:
 
 def _accuracy(table: pa.Table, logits: dict[str, Tensor], tagger: Reader, chosen: np.ndarray) -> dict[str, float]:
     answers = {task: np.array(labels)[logits[task].argmax(-1)] for task, labels in tagger.model.config.tasks.items()}
-    gold = {task: [label.split(EITHER) for label in table[label_column(task)].to_pylist()] for task in answers}
+    gold = {task: right_answers(table, task, tagger) for task in answers}
     right = {task: np.array(list(map(contains, gold[task], answers[task]))) for task in answers}
     return {task: each[chosen].mean() for task, each in right.items()} | {"samples": int(chosen.sum())}
 

@@ -180,19 +180,22 @@ class DialoguePreTrainedModel(PreTrainedModel):
         turn_mask = speaker_ids >= 0
         return pad_turns(self.turn_encoder(input_ids[turn_mask], attention_mask[turn_mask]), turn_mask)
 
-    def targets(self, labels: Tensor, class_ids: Tensor | None, key: Tensor | None) -> Tensor:
-        """Every loss starts here. Result: the classes that each label allows, (dialogues, turns, tasks, allowed)."""
+    def targets(
+        self, labels: Tensor, class_ids: Tensor | None, class_votes: Tensor | None, key: Tensor | None
+    ) -> list[tuple[Tensor, Tensor]]:
+        """Every loss starts here. Result: for each task, the class ids and votes of `gold_log_probabilities`."""
         config = self.config
         if labels.shape[-1] != len(config.tasks) or (key is not None and (key != task_key(config.predicted)).any()):
             raise InputError(
                 "the processor's labels are not this model's: make it with "
                 f"tasks={config.tasks}, forecast={config.forecasts}"
             )
-        if class_ids is None:
-            return labels.unsqueeze(-1)
-        # `labels` has the last word, so that a caller may mask or change it.
-        others = class_ids[..., 1:].masked_fill((class_ids[..., 0] != labels).unsqueeze(-1), NO_LABEL)
-        return torch.cat([labels.unsqueeze(-1), others], dim=-1)
+        first = labels.unsqueeze(-1)
+        class_ids = first if class_ids is None else class_ids
+        changed = class_ids[..., :1] != first  # `labels` has the last word, so that a caller may mask or change it.
+        allowed = torch.cat([first, class_ids[..., 1:].masked_fill(changed, NO_LABEL)], dim=-1)
+        votes = torch.zeros_like(first) if class_votes is None else class_votes.masked_fill(changed, 0)
+        return list(zip(allowed.unbind(2), votes.unbind(2), strict=True))
 
     def output(self, loss: Tensor | None, logits: dict[str, Tensor], **more: Any) -> DialogueOutput:
         """The result of `forward`, with each answer's logits calibrated."""

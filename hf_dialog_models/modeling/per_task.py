@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 from transformers.utils import ModelOutput
 
 from ..tokenization.collator import NO_LABEL
@@ -51,14 +52,26 @@ class DialogueOutput(ModelOutput):
         return type(self), (dict(self),)
 
 
-def gold_log_probabilities(logits: Tensor, class_ids: Tensor) -> Tensor:
+def gold_log_probabilities(logits: Tensor, class_ids: Tensor, votes: Tensor | None = None) -> Tensor:
     """The log of the summed probability of the classes that each label allows; zero where a turn has none.
 
+    Where a turn has votes, it is their mean log-probability instead.
     logits: (..., dialogues, turns, classes). class_ids: (dialogues, turns, allowed), padded with `NO_LABEL`.
+    votes: (dialogues, turns, any), for each class in turn, cut or padded with zeros.
     """
-    chosen = logits.float().log_softmax(-1).gather(-1, class_ids.clamp(min=0).expand(*logits.shape[:-1], -1))
+    log_probabilities = logits.float().log_softmax(-1)
+    chosen = log_probabilities.gather(-1, class_ids.clamp(min=0).expand(*logits.shape[:-1], -1))
     labelled = class_ids[..., :1] != NO_LABEL
-    return chosen.masked_fill((class_ids == NO_LABEL) & labelled, -torch.inf).logsumexp(-1) * labelled.squeeze(-1)
+    allowed = chosen.masked_fill((class_ids == NO_LABEL) & labelled, -torch.inf).logsumexp(-1) * labelled.squeeze(-1)
+    if votes is None:
+        return allowed
+    shares = vote_shares(votes, logits.shape[-1])
+    return torch.where(shares.any(-1), (shares * log_probabilities).sum(-1), allowed)
+
+
+def vote_shares(votes: Tensor, classes: int) -> Tensor:
+    """(..., any) -> (..., classes): they sum to one, or are all zero."""
+    return pad(votes, (0, classes - votes.shape[-1])) / votes.sum(-1, keepdim=True).clamp(min=1)
 
 
 def per_label(summed_loss: Tensor, labels: Tensor, num_items_in_batch: Tensor | int | None) -> Tensor:

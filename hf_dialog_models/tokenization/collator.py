@@ -11,7 +11,8 @@ from torch import Tensor
 
 NO_LABEL = -100
 PADDING = -1
-LABEL_KEYS = {"labels", "class_ids", "own_class_ids", "task_key"}
+LIST_PADDING = {"class_ids": NO_LABEL, "class_votes": 0, "own_class_ids": NO_LABEL, "knowledge_ids": PADDING}
+LABEL_KEYS = {"labels", "class_ids", "class_votes", "own_class_ids", "task_key"}
 
 
 @dataclass
@@ -34,7 +35,7 @@ class DialogueCollator:
         for key, padding in (("speaker_ids", PADDING), ("addressee_ids", PADDING), ("labels", NO_LABEL)):
             if key in present:
                 batch[key] = spread(torch.from_numpy(np.array(turns(key), dtype=np.int64)), padding)
-        for key, padding in (("class_ids", NO_LABEL), ("own_class_ids", NO_LABEL), ("knowledge_ids", PADDING)):
+        for key, padding in LIST_PADDING.items():
             if key in present:  # Several lists a turn.
                 lists, _ = pad_tokens(list(chain.from_iterable(turns(key))), padding)
                 batch[key] = spread(lists.unflatten(0, (int(lengths.sum()), -1)), padding)

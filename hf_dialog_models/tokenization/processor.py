@@ -17,7 +17,7 @@ from ..core.tasks import NEXT, NamesLabels, Tasks, checked_tasks, pop_tasks, pre
 from ..core.turns import labelled_tasks, with_columns
 from ..remote_code import PointsAtPackage
 from .collator import PADDING, DialogueCollator
-from .labels import class_ids
+from .labels import encode_labels
 from .text import DEFAULT_TEXT_RULES, TEXT_RULES, normalize_text
 
 DEFAULT_MAX_LENGTH = 256
@@ -111,8 +111,8 @@ class DialogueProcessor(NamesLabels, PointsAtPackage, ProcessorMixin):
         predicted, constants = predicted_tasks(self.tasks, self.forecast), {}
         if predicted.keys() & labelled_tasks(table):
             if self.forecast:  # First, so that an unknown label is reported at its own turn.
-                turns["own_class_ids"] = self._class_ids(table, self.tasks)
-            turns["class_ids"] = self._class_ids(table, predicted)
+                turns["own_class_ids"], _ = self._gold(table, self.tasks)
+            turns["class_ids"], turns["class_votes"] = self._gold(table, predicted)
             turns["labels"] = [[allowed[0] for allowed in turn] for turn in turns["class_ids"]]
             constants = {"task_key": task_key(predicted)}
         shares = {key: per_conversation(table, values) for key, values in turns.items()}
@@ -148,9 +148,13 @@ class DialogueProcessor(NamesLabels, PointsAtPackage, ProcessorMixin):
         blank = [self.collator.pad_token_id]
         return [encoding.ids or blank for encoding in encodings], [bool(each.overflowing) for each in encodings]
 
-    def _class_ids(self, table: pa.Table, tasks: Tasks) -> list[list[list[int]]]:
-        columns = [class_ids(table, task, labels, self.label_aliases or {}) for task, labels in tasks.items()]
-        return [list(turn) for turn in zip(*columns, strict=True)]
+    def _gold(self, table: pa.Table, tasks: Tasks) -> tuple[list[Any], list[Any]]:
+        """Class ids, then votes: for each turn, a list for each task."""
+        columns = [encode_labels(table, task, labels, self.label_aliases or {}) for task, labels in tasks.items()]
+        turns = list(zip(*columns, strict=True))
+        return [[own.class_ids for own in turn] for turn in turns], [
+            [own.class_votes for own in turn] for turn in turns
+        ]
 
     @classmethod
     def get_processor_dict(cls, *args: Any, **kwargs: Any) -> Any:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer, PreTrainedConfig
 
 from ..core.errors import InputError
-from ..core.labels import EITHER, normalize_label
+from ..core.labels import label_parts, normalize_label
 from ..core.tasks import Tasks, pop_tasks
 from ..core.turns import labelled_tasks
 from ..hub.loading import find_config, load_model
@@ -82,7 +82,7 @@ def find_labels(tables: Sequence[pa.Table], task: str, aliases: dict[str, str]) 
     renamed = {normalize_label(alias): name for alias, name in aliases.items()}
     spellings: dict[str | None, str] = {}
     cells = dict.fromkeys(cell for table in tables for cell in labels_of(table, task) if cell)
-    for label in (part.strip() for cell in cells for part in cell.split(EITHER) if normalize_label(part)):
+    for label in (part.strip() for cell in cells for part, _ in label_parts(cell) if normalize_label(part)):
         label = renamed.get(normalize_label(label), label)
         spellings.setdefault(normalize_label(label), label)
     return sorted(spellings.values())

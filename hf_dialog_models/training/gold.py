@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 import torch
 from torch import Tensor
 
-from ..tokenization.collator import NO_LABEL, pad_tokens
+from ..tokenization.collator import LIST_PADDING, NO_LABEL, pad_tokens
 from ..tokenization.processor import Row
 
 
 def gold_classes(rows: Sequence[Row], tasks: Iterable[str], key: str = "class_ids") -> dict[str, Tensor]:
     """For each task, in the processor's order, the classes that each turn's label allows: (turns, allowed)."""
     return {
-        task: pad_tokens([turn[column] for row in rows for turn in row[key]], NO_LABEL)[0]
+        task: pad_tokens([turn[column] for row in rows for turn in row[key]], LIST_PADDING[key])[0]
         for column, task in enumerate(tasks)
     }
 

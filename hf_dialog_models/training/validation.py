@@ -37,7 +37,7 @@ class Validation:
         self.rows_per_split = [rows for _, rows in splits]
         self.rows = [row for _, rows in splits for row in rows]
         self.turns_per_split = [sum(len(row["labels"]) for row in rows) for _, rows in splits]
-        self.gold = gold_classes(self.rows, tasks)
+        self.gold, self.votes = gold_classes(self.rows, tasks), gold_classes(self.rows, tasks, "class_votes")
         prior = gold_classes(prior_rows, tasks) if prior_rows else {}
         self.rarity = {task: rarity(class_counts(gold, len(tasks[task]))) for task, gold in prior.items()}
         if not any(is_labelled(gold).any() for gold in self.gold.values()):
@@ -82,11 +82,13 @@ class Validation:
         for task in self.tasks:
             if (known := is_labelled(self.gold[task])).any():
                 shift = self._best_shift(task, logits[task])
-                temperature = fit_temperature(logits[task][known] + shift, self.gold[task][known])
+                temperature = fit_temperature(
+                    logits[task][known] + shift, self.gold[task][known], self.votes[task][known]
+                )
                 calibration[task] = {"shift": shift.tolist(), "temperature": temperature}
                 if self.negativity is not None and task == self.negativity.task:
                     calibrated = (logits[task] + shift) / temperature
-                    fit = fit_negativity(self.negativity, calibrated, self.gold[task])
+                    fit = fit_negativity(self.negativity, calibrated, self.gold[task], self.votes[task])
                     fit["shift"] += negativity_shift * fit["temperature"]
                     calibration[self.negativity.name] = fit
         return calibration

@@ -49,6 +49,15 @@ def test_a_partial_labels_loss_is_that_of_its_classes_together(kind):
     assert_close(outputs.loss, -((shares[0, 0] + shares[0, 2]).log() + shares[1, 1].log()) / 2)
 
 
+@BOTH_KINDS
+def test_the_loss_of_votes_is_cross_entropy_with_their_shares(kind):
+    model, processor = tiny_model(kind, tasks={"emotion": EMOTIONS}, **{"linear_head": True} if kind == "mirer" else {})
+    dialogue = {"utterances": ["so", "it is", "how", "be"], "emotions": [None, "anger*1|neutral*3", "joy", None]}
+    outputs = model(**processor(dialogue, return_tensors="pt"))
+    logits = outputs[1][0][0 if kind == "ceicg" else 1 :][:2]
+    assert_close(outputs.loss, torch.nn.functional.cross_entropy(logits, torch.tensor([[0.25, 0, 0.75], [0, 1, 0]])))
+
+
 def test_a_label_that_allows_every_class_teaches_nothing():
     model, processor = tiny_model("mirer")
     loss = model(**processor({"utterances": ["so"], "emotions": ["|".join(EMOTIONS)]}, return_tensors="pt")).loss
@@ -57,9 +66,12 @@ def test_a_label_that_allows_every_class_teaches_nothing():
 
 def test_a_caller_may_mask_or_change_the_labels():
     model, processor = tiny_model("mirer")
-    batch = processor({"utterances": ["so", "be"], "emotions": ["anger|joy", "joy|neutral"]}, return_tensors="pt")
-    batch["labels"][0, :, 1] = torch.tensor([-100, 0])
-    plain = processor({"utterances": ["so", "be"], "emotions": [None, "anger"]}, return_tensors="pt")
+    batch = processor(
+        {"utterances": ["so", "be"] * 2, "emotions": ["anger|joy", "joy|neutral"] + ["joy*2|anger*1"] * 2},
+        return_tensors="pt",
+    )
+    batch["labels"][0, :, 1] = torch.tensor([-100, 0] * 2)
+    plain = processor({"utterances": ["so", "be"] * 2, "emotions": [None, "anger"] * 2}, return_tensors="pt")
     assert_close(model(**batch).loss, model(**plain).loss)
 
 

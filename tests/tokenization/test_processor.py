@@ -103,6 +103,20 @@ def test_a_partial_label_allows_each_of_its_parts():
     assert row["labels"] == [[-100, 1], [-100, -100]]
 
 
+@pytest.mark.parametrize(
+    ("label", "right", "votes"),
+    [
+        ("anger*3|Neutral * 7", [2], [300, 0, 700]),
+        ("anger*.25|joy*0.5|glad*0.25", [1], [250, 750, 0]),
+        ("joy*1|anger*1|neutral*0", [0, 1], [500, 500, 0]),
+        ("joy*0", [-100], [0]),
+    ],
+)
+def test_votes_become_shares_and_the_most_voted_class_is_right(label, right, votes):
+    row = make_processor(label_aliases={"glad": "joy"})({"utterances": ["so"], "emotions": [label]})
+    assert (row["class_ids"][0][1], row["class_votes"][0][1]) == (right, votes)
+
+
 def test_a_class_of_an_older_model_may_hold_a_bar():
     assert make_processor(act_labels=["a", "b", "a|b"])({"utterances": ["so"], "acts": ["a|b"]})["labels"] == [
         [2, -100]

@@ -77,7 +77,14 @@ def test_calibration_error_weighs_each_bins_gap():
 
 def rows_of(*dialogues):
     """Each dialogue lists, for each turn, the classes that its one task's label allows."""
-    return [{"labels": [turn[:1] for turn in turns], "class_ids": [[turn] for turn in turns]} for turns in dialogues]
+    return [
+        {
+            "labels": [turn[:1] for turn in turns],
+            "class_ids": [[turn] for turn in turns],
+            "class_votes": [[[0]]] * len(turns),
+        }
+        for turns in dialogues
+    ]
 
 
 def table_of(*dialogues):
@@ -112,8 +119,22 @@ def test_negativitys_fit_is_logistic_regression_on_the_turns_that_settle_it():
     gold[:500], gold[500:1000] = torch.tensor([0, 1]), -100
     peer = LogisticRegression(C=1e6).fit(odds[1000:], unhappy[1000:])
     expected = {"shift": peer.intercept_[0] / peer.coef_[0, 0], "temperature": 1 / peer.coef_[0, 0]}
-    assert fit_negativity(found, logits, gold) == pytest.approx(expected, rel=0.03)
-    assert fit_negativity(found, logits[:1000], gold[:1000]) == pytest.approx({"shift": 0, "temperature": 1})
+    none = torch.zeros(5000, 1)
+    assert fit_negativity(found, logits, gold, none) == pytest.approx(expected, rel=0.03)
+    assert fit_negativity(found, logits[:1000], gold[:1000], none[:1000]) == pytest.approx(
+        {"shift": 0, "temperature": 1}
+    )
+
+
+def test_scores_are_calibrated_to_the_share_of_votes():
+    logits, gold = torch.tensor([[4.0, 0], [0, 4]] * 500), torch.tensor([[0], [1]] * 500)
+    votes, found = torch.tensor([[3, 1], [1, 3]] * 500), Negativity("negativity", "mood", torch.tensor([True, False]))
+    temperature = pytest.approx(4 / np.log(3), rel=0.02)
+    assert fit_temperature(logits, gold, votes) == temperature
+    assert fit_negativity(found, logits, gold, votes) == {
+        "shift": pytest.approx(0, abs=1e-3),
+        "temperature": temperature,
+    }
 
 
 def test_the_prior_shift_favours_a_rare_class_just_enough():

@@ -9,7 +9,7 @@ from hf_dialog_models.training.recipe import Recipe
 from hf_dialog_models.training.run_data import RunData
 from hf_dialog_models.training.sources import Split
 from hf_dialog_models.training.splitting import hold_out
-from tests.tiny import ACTS, EMOTIONS, make_dialogues, tiny_model, write_dialogues
+from tests.tiny import make_dialogues, tiny_model, write_dialogues
 from tests.training.runs import records
 
 
@@ -54,17 +54,20 @@ def test_a_teacher_fills_only_the_gaps_and_passes_on_its_licence(load, tmp_path)
 
     for dialogue, partly, wholly in zip(dialogues, *map(records, data.train[1:]), strict=True):
         outputs = model(**processor(dialogue, return_tensors="pt"))
-        assert partly == dialogue | {"acts": [ACTS[index] for index in outputs.act_logits[0].argmax(-1)]}
-        assert wholly == partly | {"emotions": [EMOTIONS[index] for index in outputs.emotion_logits[0].argmax(-1)]}
+        assert partly | {"acts": None} == dialogue | {"acts": None}
+        assert wholly["acts"] == partly["acts"]
+        shares = processor(wholly, return_tensors="pt")["class_votes"][0] / 1000
+        for column, logits in enumerate((outputs.act_logits[0], outputs.emotion_logits[0])):
+            assert (shares[:, column, : logits.shape[-1]] - logits.softmax(-1)).abs().max() < 0.02
     assert source in data.provenance
 
 
-def test_a_teacher_settles_a_partial_label_on_the_likeliest_that_it_allows(load, tmp_path):
+def test_a_teacher_votes_among_the_classes_that_a_partial_label_allows(load, tmp_path):
     model, processor = tiny_model("mirer", calibration={"emotion": {"shift": [90, 30, 60], "temperature": 1}})
     model.save_checkpoint(teacher := str(tmp_path / "teacher"), processor)
-    dialogue = {"utterances": ["so"] * 4, "emotions": ["joy|neutral", "joy", None, "glee|awe"]}
+    dialogue = {"utterances": ["so"] * 5, "emotions": ["joy|neutral", "joy", None, "glee|awe", "joy*2|neutral*1"]}
     data = load(extra_train=str(write_dialogues(tmp_path / "extra.jsonl", [dialogue])), teacher=teacher)
-    assert records(data.train[1])[0]["emotions"] == ["neutral", "joy", "anger", "glee|awe"]
+    assert records(data.train[1])[0]["emotions"] == ["neutral", "joy", "anger", "glee|awe", "joy*2|neutral*1"]
 
 
 def test_a_forecaster_cannot_teach(load, checkpoints):

@@ -100,6 +100,7 @@ class CeicgForEmotionInference(DialoguePreTrainedModel):
         addressee_ids: Tensor | None = None,
         labels: Tensor | None = None,
         class_ids: Tensor | None = None,
+        class_votes: Tensor | None = None,
         own_class_ids: Tensor | None = None,
         task_key: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
@@ -109,6 +110,7 @@ class CeicgForEmotionInference(DialoguePreTrainedModel):
         Inputs as for `CeicgModel`. addressee_ids: (dialogues, turns), the speaker whose labels are forecast.
         labels: (dialogues, turns, tasks), the next turn's; -100 where missing. task_key: (dialogues,).
         class_ids, own_class_ids: (dialogues, turns, tasks, allowed), what the next turn's and its own labels allow.
+        class_votes: (dialogues, turns, tasks, classes), all zero unless the next turn's label has votes.
         Row t of the result's `next_NAME_logits` comes from turns 0..t alone.
         """
         hidden_states = self.model(
@@ -131,18 +133,18 @@ class CeicgForEmotionInference(DialoguePreTrainedModel):
 
         loss = None
         if labels is not None:
-            gold = _summed_gold(logits.values(), self.targets(labels, class_ids, task_key))  # Eq. 5
+            gold = _summed_gold(logits.values(), self.targets(labels, class_ids, class_votes, task_key))  # Eq. 5
             if self.config.own_emotion_weight and own_class_ids is not None:
                 own = (self.decoders[task](states) for task in self.config.tasks)
-                gold = gold + self.config.own_emotion_weight * _summed_gold(own, own_class_ids)
+                gold = gold + self.config.own_emotion_weight * _summed_gold(own, zip(own_class_ids.unbind(2)))
             loss = per_label(-gold, labels, num_items_in_batch)
         wanted = output_hidden_states or self.config.output_hidden_states
         return self.output(loss, logits, hidden_states=hidden_states if wanted else None)
 
 
-def _summed_gold(logits: Iterable[Tensor], class_ids: Tensor) -> Tensor:
-    pairs = zip(logits, class_ids.unbind(2), strict=True)
-    return torch.stack([gold_log_probabilities(one_task, allowed) for one_task, allowed in pairs]).sum()
+def _summed_gold(logits: Iterable[Tensor], targets: Iterable[tuple[Tensor, ...]]) -> Tensor:
+    pairs = zip(logits, targets, strict=True)
+    return torch.stack([gold_log_probabilities(one_task, *target) for one_task, target in pairs]).sum()
 
 
 def addressee_history(states: Tensor, speaker_ids: Tensor, addressee_ids: Tensor, window: int) -> Tensor:

@@ -88,6 +88,7 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
         graphs: Mapping[str, Graph] | None = None,
         labels: Tensor | None = None,
         class_ids: Tensor | None = None,
+        class_votes: Tensor | None = None,
         task_key: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
         output_hidden_states: bool = False,
@@ -95,6 +96,7 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
         """
         Inputs as for `MirerModel`. labels: (dialogues, turns, tasks), -100 where missing.
         class_ids: (dialogues, turns, tasks, allowed), every class that a partial label allows. task_key: (dialogues,).
+        class_votes: (dialogues, turns, tasks, classes), all zero unless a label has votes.
         `NAME_step_logits` of the result holds the uncalibrated estimates 0..T on a first axis.
         """
         graphs = bounded_graphs(self.config, speaker_ids) if graphs is None else graphs
@@ -110,8 +112,8 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
 
         loss = None
         if labels is not None:
-            pairs = zip(estimates.values(), self.targets(labels, class_ids, task_key).unbind(2), strict=True)
-            losses = [task_loss(steps, allowed, self.config.hinge_weight) for steps, allowed in pairs]
+            pairs = zip(estimates.values(), self.targets(labels, class_ids, class_votes, task_key), strict=True)
+            losses = [task_loss(steps, allowed, self.config.hinge_weight, votes) for steps, (allowed, votes) in pairs]
             loss = per_label(sum(losses[1:], losses[0]), labels, num_items_in_batch)  # Eq. 25
         return self.output(
             loss,
@@ -154,8 +156,8 @@ def _graph_builders(
     return builders
 
 
-def task_loss(step_logits: Tensor, class_ids: Tensor, hinge_weight: float) -> Tensor:
+def task_loss(step_logits: Tensor, class_ids: Tensor, hinge_weight: float, votes: Tensor | None = None) -> Tensor:
     """Eq. 20-24, summed over turns. step_logits: (steps + 1, dialogues, turns, classes)."""
-    gold = gold_log_probabilities(step_logits, class_ids)
+    gold = gold_log_probabilities(step_logits, class_ids, votes)
     hinge = (1 - (gold[:-1] + gold[1:]).exp()) * (class_ids[..., 0] != NO_LABEL)  # Eq. 21; never below 0
     return hinge_weight * hinge.sum() - gold.sum()

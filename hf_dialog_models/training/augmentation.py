@@ -10,6 +10,7 @@ from ..core.turns import with_columns
 
 # Not that of emoticons, nor that inside numbers.
 _PUNCTUATION = regex.compile(r"(?<!\p{P})(?!(?<=\d)[.,]\d)[.,!?;¿¡。，！？、؟،।]+(?!\p{P})")
+_INNER_LETTER = regex.compile(r"(?<=\p{LC}{2})\p{LC}(?=\p{LC}{2})")  # In Chinese, one character is a word.
 MOST_PASTES = 3
 
 
@@ -30,6 +31,17 @@ def without_punctuation(table: pa.Table, share: float, random: np.random.Generat
     texts = table["text"].to_pylist()
     for row in np.flatnonzero(random.random(len(texts)) < share):
         texts[row] = " ".join(_PUNCTUATION.sub(" ", texts[row]).split()) or texts[row]
+    return with_columns(table, {"text": pa.array(texts, pa.string())})
+
+
+def with_typing_errors(table: pa.Table, share: float, random: np.random.Generator) -> pa.Table:
+    """One letter of some turns is dropped, doubled or swapped with the next, inside a word of five or more."""
+    texts = table["text"].to_pylist()
+    for row in np.flatnonzero(random.random(len(texts)) < share):
+        if places := [found.start() for found in _INNER_LETTER.finditer(texts[row])]:
+            text, at = texts[row], random.choice(places)
+            first, second = text[at : at + 2]
+            texts[row] = text[:at] + random.choice([second, first + first + second, second + first]) + text[at + 2 :]
     return with_columns(table, {"text": pa.array(texts, pa.string())})
 
 

@@ -13,7 +13,7 @@ from pyarrow import csv
 from ..core.errors import InputError
 from ..core.labels import normalize_label
 from ..core.records import per_conversation
-from ..core.turns import label_column, labelled_tasks, take_conversations, with_columns
+from ..core.turns import bounds, label_column, labelled_tasks, take_conversations, with_columns
 
 LABEL_FILE_KEYS = ("dialogue_id", "turn")
 
@@ -26,6 +26,7 @@ class Entry:
     data: str
     validation: str | None = None
     labels: str | None = None
+    trim: bool = False
     assume: dict[str, str] | None = None
     per_label: int | None = None
     turns: int | None = None
@@ -47,9 +48,14 @@ def entries(setting: Any) -> list[Entry]:
         raise InputError.at("the recipe's data", error) from error
 
 
-def with_stored_labels(table: pa.Table, path: str) -> pa.Table:
-    """The conversations that a CSV of `dialogue_id`, `turn` and tasks labels. Its labels replace the table's."""
+def with_stored_labels(table: pa.Table, path: str, trim: bool = False) -> pa.Table:
+    """The conversations that a CSV of `dialogue_id`, `turn` and tasks labels. Its labels replace the table's.
+
+    With `trim`, each runs only from the first turn that the CSV names to the last.
+    """
     stored = _read_labels(path)
+    if not len(stored):
+        raise InputError(f"{path}: names no turn")
     places = {key: row for row, key in enumerate(_keys(table))}
     if unknown := [key for key in _keys(stored) if key not in places]:
         raise InputError(f"{path}: the data has no turn {unknown[0][1]} in a dialogue {unknown[0][0]!r}")
@@ -59,9 +65,14 @@ def with_stored_labels(table: pa.Table, path: str) -> pa.Table:
         for row, label in zip(rows, stored[task].to_pylist(), strict=True):
             labels[row] = label if normalize_label(label) else labels[row]
         table = with_columns(table, {label_column(task): pa.array(labels, pa.string())})
-    named = set(stored["dialogue_id"].to_pylist())
-    ids = per_conversation(table, table["dialogue_id"].to_pylist())
-    return take_conversations(table, [number for number, own in enumerate(ids) if own[0] in named])
+    edges, named = bounds(table), np.sort(rows)
+    numbers, firsts = np.unique(np.searchsorted(edges, named, side="right") - 1, return_index=True)
+    if not trim:
+        return take_conversations(table, numbers.tolist())
+    stretches = [np.arange(own[0], own[-1] + 1) for own in np.split(named, firsts[1:])]
+    return with_columns(
+        table.take(np.concatenate(stretches)), {"turn": np.concatenate([own - own[0] for own in stretches])}
+    )
 
 
 def with_assumed_labels(table: pa.Table, assumed: dict[str, str]) -> pa.Table:

@@ -43,6 +43,7 @@ class RunSettings:
     label_aliases: dict[str, str] | None = None
     excerpt_turns: int | None = None
     unpunctuated_share: float | int | None = None
+    mistyped_share: float | int | None = None
     pasted_share: float | int | None = None
     paste_from: str | None = None
     max_length: int | Literal["whole"] | None = None
@@ -56,7 +57,7 @@ class RunSettings:
     starter_dir: str | None = None
 
     def __post_init__(self) -> None:
-        for key in ("unpunctuated_share", "pasted_share"):
+        for key in ("unpunctuated_share", "mistyped_share", "pasted_share"):
             if not 0 <= (getattr(self, key) or 0) <= 1:
                 raise InputError(f"{key} must be from 0 to 1")
         if self.pasted_share and not self.paste_from:

@@ -13,7 +13,7 @@ import torch
 from ..core.errors import InputError
 from ..core.turns import SCHEMA, join
 from ..corpora import CORPORA
-from .augmentation import excerpts, with_pasted_text, without_punctuation
+from .augmentation import excerpts, with_pasted_text, with_typing_errors, without_punctuation
 from .distillation import label_gaps
 from .mixture import Entry, entries, sample, with_assumed_labels, with_stored_labels
 from .recipe import Recipe
@@ -91,13 +91,15 @@ class RunData:
             table = sample(table, entry.per_label, entry.turns, random)
         if self.run.unpunctuated_share:
             table = without_punctuation(table, self.run.unpunctuated_share, random)
+        if self.run.mistyped_share:
+            table = with_typing_errors(table, self.run.mistyped_share, random)
         if self.pastes and self.run.pasted_share:
             table = with_pasted_text(table, self.pastes, self.run.pasted_share, random)
         return table
 
 
 def _relabelled(entry: Entry, split: Split) -> Split:
-    return replace(split, table=with_stored_labels(split.table, entry.labels)) if entry.labels else split
+    return replace(split, table=with_stored_labels(split.table, entry.labels, entry.trim)) if entry.labels else split
 
 
 def _without_labels(split: Split) -> Split:

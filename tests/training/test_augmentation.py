@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hf_dialog_models.core.records import from_records, per_conversation
-from hf_dialog_models.training.augmentation import excerpts, with_pasted_text, without_punctuation
+from hf_dialog_models.training.augmentation import excerpts, with_pasted_text, with_typing_errors, without_punctuation
 from tests.tiny import make_dialogues
 
 TABLE = from_records(make_dialogues(100), ["act"])
@@ -37,3 +37,9 @@ def test_a_share_of_turns_is_buried_anywhere_among_pastes():
     assert [[line for line in own if line != "log"] for own in lines] == [[text] for text in TABLE["text"].to_pylist()]
     assert np.mean([len(own) > 1 for own in lines]) == pytest.approx(0.5, abs=0.1)
     assert len({(own[0] == "log", own[-1] == "log") for own in lines}) == 4
+
+
+def test_a_typing_error_spares_short_words_numbers_and_characters_that_are_words():
+    table = from_records([{"utterances": ["not Later: 120345 我还没有收到"] * 40}])
+    typed = set(with_typing_errors(table, 0.8, np.random.default_rng(0))["text"].to_pylist())
+    assert typed == {f"not {word}: 120345 我还没有收到" for word in ("Later", "Laer", "Latter", "Laetr")}

@@ -144,9 +144,19 @@ def test_stored_labels_choose_and_label_conversations_before_any_is_held_out(loa
     assert [dialogue["acts"][1] for dialogue in found] == ["question"] + ["inform"] * 7
 
 
+def test_trimming_keeps_the_stretch_that_stored_labels_name(load, tmp_path):
+    dialogues = [{"id": name, "utterances": [f"{name}{turn}" for turn in range(6)]} for name in "abc"]
+    (tmp_path / "labels.csv").write_text("dialogue_id,turn,act\nc,5,inform\na,3,question\na,1,inform\n")
+    entry = {"data": str(write_dialogues(tmp_path / "raw.jsonl", dialogues)), "labels": str(tmp_path / "labels.csv")}
+    found = records(load(extra_train=[entry | {"trim": True}]).train[1])
+    assert [dialogue["utterances"] for dialogue in found] == [["a1", "a2", "a3"], ["c5"]]
+    assert [dialogue["acts"] for dialogue in found] == [["inform", None, "question"], ["inform"]]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("dialogue_id,turn,act\n", "names no turn"),
         ("dialogue_id,act\nchat-0,a", "has no column 'turn'"),
         ("dialogue_id,turn,act\nchat-0,99,a", "no turn 99 in a dialogue 'chat-0'"),
         ("dialogue_id,turn,act\nchat-0,first,a", "first"),

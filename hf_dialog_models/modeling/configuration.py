@@ -16,7 +16,7 @@ from ..core.tasks import LABELS_SUFFIX, NamesLabels, Tasks, checked_tasks, pop_t
 from ..remote_code import PointsAtPackage
 from .bilstm import BiLstmEncoderConfig
 
-FORMAT = 3
+FORMAT = 4
 MIN_TOKEN_WINDOW = 4
 
 

@@ -101,7 +101,7 @@ def test_a_checkpoint_names_no_folder_of_this_machine(encoder_folder, tmp_path):
 
 def test_a_later_format_asks_for_an_upgrade(checkpoints, tmp_path):
     config = json.loads((checkpoints["mirer"] / "config.json").read_bytes())
-    assert config["format_version"] == 3
+    assert config["format_version"] == 4
     (tmp_path / "config.json").write_text(json.dumps(config | {"format_version": FORMAT + 1}))
     with pytest.raises(InputError, match="upgrade hf-dialog-models"):
         AutoConfig.from_pretrained(tmp_path)

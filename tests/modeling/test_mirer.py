@@ -20,6 +20,8 @@ VARIANTS = {
     "no task graph": ({"use_task_graph": False}, "reasoning.hgt"),
     "no steps": ({"reasoning_steps": 0}, "step_lstms"),
     "linear head": ({"linear_head": True}, "understanding"),
+    "context": ({"linear_head": True, "context_turns": 2}, "understanding"),
+    "context in the shortcut": ({"use_shortcut": True, "context_turns": 9}, None),
     "acts only": ({"emotion_labels": None}, "emotion"),
     "emotions only": ({"act_labels": None}, ".act"),
     "three tasks": ({"tasks": ODD_TASKS, "use_shortcut": True}, None),
@@ -34,8 +36,15 @@ def by_the_paper(model, vectors, speakers):
     """Eq. 1-19 for one dialogue with no padding: each task's logits at every step."""
     config, understanding, reasoning = model.config, model.model.understanding, model.reasoning
     vectors = model.model.norm(vectors)  # Not in the paper.
+    features = vectors
+    if config.context_turns:  # Nor is this.
+        shares = torch.zeros(2, len(speakers), len(speakers))
+        for turn, speaker in enumerate(speakers):
+            for earlier in range(max(0, turn - config.context_turns), turn):
+                shares[int(speakers[earlier] != speaker), turn, earlier] = 0.7 ** (turn - earlier - 1)
+        features = torch.cat([vectors, *(shares / shares.sum(2, keepdim=True).clamp(min=1)).to(vectors) @ vectors], 1)
     if config.linear_head:
-        return {task: decode(vectors).unsqueeze(0) for task, decode in model.decoders.items()}
+        return {task: decode(features).unsqueeze(0) for task, decode in model.decoders.items()}
 
     def bilstm(lstm, states):
         return torch.cat([lstm.forwards(states), lstm.backwards(states.flip(0)).flip(0)], -1)
@@ -51,7 +60,7 @@ def by_the_paper(model, vectors, speakers):
     states = context + local if config.use_cnn else context
 
     def estimate(task):
-        shortcut = vectors @ reasoning.shortcut_decoders[task].weight.T if config.use_shortcut else 0  # Ours.
+        shortcut = features @ reasoning.shortcut_decoders[task].weight.T if config.use_shortcut else 0  # Ours.
         return model.decoders[task](hidden[task]) + shortcut
 
     hidden = {task: bilstm(reasoning.first_lstms[task], states) for task in config.tasks}

@@ -90,7 +90,7 @@ def test_a_config_reloads_with_its_encoder_and_with_whole_numbers_for_rates(tmp_
     loaded = AutoConfig.from_pretrained(tmp_path)
     assert {key: getattr(loaded, key) for key in options} == options
     assert (loaded.encoder_config.model_type, loaded.encoder_config.hidden_size) == ("xlnet", 12)
-    assert (loaded.tasks, loaded.format_version) == ({"act": ["a"]}, 3)
+    assert (loaded.tasks, loaded.format_version) == ({"act": ["a"]}, 4)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from ..encoder import TurnEncoder, TurnNorm
 from ..hgt import Graph, LongGraph, TypedGraph
 from ..per_task import DialogueOutput, PerTask, gold_log_probabilities, per_label
 from .configuration import MirerConfig
+from .context import with_context
 from .graphs import ALL, Kernel, speaker_graph, task_graph
 from .reasoning import Reasoning
 from .understanding import Understanding
@@ -73,7 +74,7 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
             raise InputError("the config needs `tasks`, with the labels of at least one")
         self.model = MirerModel(config)
         self.reasoning = None if config.linear_head else Reasoning(config)
-        size = config.encoder_config.hidden_size if config.linear_head else config.hidden_size
+        size = config.linear_size if config.linear_head else config.hidden_size
         self.decoders = PerTask({task: nn.Linear(size, len(labels)) for task, labels in config.tasks.items()})
         self.post_init()
 
@@ -108,7 +109,8 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
             graphs=graphs,
             return_dict=True,
         ).hidden_states
-        estimates = self._estimate(vectors, states, speaker_ids >= 0, graphs.get("tasks"))
+        features = with_context(vectors, speaker_ids, self.config.context_turns)
+        estimates = self._estimate(features, states, speaker_ids >= 0, graphs.get("tasks"))
 
         loss = None
         if labels is not None:
@@ -122,13 +124,18 @@ class MirerForJointDialogueClassification(DialoguePreTrainedModel):
             hidden_states=(vectors, states) if output_hidden_states or self.config.output_hidden_states else None,
         )
 
+    @property
+    def linear_decoders(self) -> PerTask:
+        """Those that read a turn's own vector: the linear head, the shortcut, or none."""
+        return self.decoders if self.reasoning is None else self.reasoning.shortcut_decoders
+
     @classmethod
     def untraceable_inputs(cls, config: MirerConfig, speaker_ids: Tensor) -> dict[str, dict[str, TypedGraph]]:
         return {"graphs": build_graphs(config, speaker_ids, "fused")}
 
     def _estimate(self, vectors: Tensor, states: Tensor, turn_mask: Tensor, graph: Graph | None) -> dict[str, Tensor]:
         if self.reasoning is None:
-            return {task: decode(states).unsqueeze(0) for task, decode in self.decoders.items()}
+            return {task: decode(vectors).unsqueeze(0) for task, decode in self.decoders.items()}
         return self.reasoning(vectors, states, turn_mask, graph, self.decoders)
 
 

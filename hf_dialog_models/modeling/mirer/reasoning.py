@@ -19,7 +19,7 @@ class Reasoning(nn.Module):
         self.dropout = nn.Dropout(config.dropout)
         self.first_lstms = PerTask({task: BiLstm(size, size) for task in tasks})
         self.step_lstms = PerTask({task: BiLstm(size, size) for task in tasks if self.steps})
-        inputs, embedded = config.encoder_config.hidden_size, self.steps and config.use_label_embeddings
+        inputs, embedded = config.linear_size, self.steps and config.use_label_embeddings
         self.shortcut_decoders = PerTask(
             {task: nn.Linear(inputs, len(tasks[task]), bias=False) for task in tasks if config.use_shortcut}
         )
@@ -34,7 +34,7 @@ class Reasoning(nn.Module):
     ) -> dict[str, Tensor]:
         """Each task's logits at every step: (steps + 1, dialogues, turns, classes).
 
-        vectors: (dialogues, turns, encoder size). states: (dialogues, turns, size).
+        vectors: (dialogues, turns, `linear_size`). states: (dialogues, turns, size).
         """
         shortcuts = {task: decode(vectors) for task, decode in self.shortcut_decoders.items()}
         logits: dict[str, list[Tensor]] = {task: [] for task in decoders}

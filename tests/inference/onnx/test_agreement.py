@@ -17,6 +17,7 @@ MODELS = {
     "mirer, token windows": (mirer, {"encoder": "bert", "token_window": 4}),
     "mirer, shortcut": (mirer, {"use_shortcut": True}),
     "mirer, one task": (mirer, {"act_labels": None, "use_speaker_graph": False}),
+    "mirer, context": (mirer, {"linear_head": True, "context_turns": 3}),
     "mirer, linear head": (mirer, {"linear_head": True}),
     "ceicg": (ceicg, {}),
     "ceicg, addressee": (ceicg, {"window": 4, "use_addressee": True}),

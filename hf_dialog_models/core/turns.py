@@ -27,6 +27,7 @@ SCHEMA = pa.schema(
         "row": pa.int64(),  # the turn's place in the whole input
     }
 )
+PLACE = "place"  # A column on request: where a message would say the turn is, as in "chats.xlsx, row 12".
 LABEL_PREFIX, INPUT_PREFIX = "label:", "input:"
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..core.errors import InputError
-from ..core.turns import SCHEMA
+from ..core.turns import PLACE, SCHEMA
 from .cells import as_name, map_distinct
 from .collecting import Collector
 from .source import Source
@@ -16,7 +16,7 @@ from .times import is_dated
 NO_TIME = np.iinfo(np.int64).min
 
 
-def arrange(drafts: pa.Table, ids: Sequence[str], collector: Collector) -> pa.Table:
+def arrange(drafts: pa.Table, ids: Sequence[str], collector: Collector, places: bool) -> pa.Table:
     """`ids` are those of all conversations, by number."""
     group = Group(drafts, collector.sources)
     group.check(ids)
@@ -42,7 +42,8 @@ def arrange(drafts: pa.Table, ids: Sequence[str], collector: Collector) -> pa.Ta
         "addressee": map_distinct(table["addressee"].combine_chunks(), respelt, pa.string()),
     }
     schema = pa.schema([*SCHEMA, *pa.schema(collector.types)])
-    return pa.table([made[name] if name in made else table[name] for name in schema.names], schema)
+    turns = pa.table([made[name] if name in made else table[name] for name in schema.names], schema)
+    return turns.append_column(PLACE, [list(map(group.at, order.tolist()))]) if places else turns
 
 
 class Group:

@@ -47,13 +47,13 @@ class Turns:
 
 
 @contextmanager
-def open_turns(source: Any, options: ReadOptions | None = None) -> Iterator[Turns]:
+def open_turns(source: Any, options: ReadOptions | None = None, places: bool = False) -> Iterator[Turns]:
     """Read and check all of a file, a folder, "-" (standard input), a DataFrame, an Arrow table or a `Dataset`."""
     options = options or ReadOptions()
     with closing(Spool()) as spool:
         try:
             with needing_room(gettempdir()), closing(Collector(options)) as collector:
-                turns = collect(source, options, collector, spool)
+                turns = collect(source, options, collector, spool, places)
         except OSError as error:
             raise InputError(printable(f"{error.filename or name_of(source)}: {error.strerror or error}")) from None
         except InputError as error:
@@ -61,9 +61,9 @@ def open_turns(source: Any, options: ReadOptions | None = None) -> Iterator[Turn
         yield turns
 
 
-def read_table(source: Any, **options: Any) -> pa.Table:
-    """The whole input as one turn table. `options` are those of `ReadOptions`."""
-    with open_turns(source, ReadOptions(**options)) as turns:
+def read_table(source: Any, places: bool = False, **options: Any) -> pa.Table:
+    """The whole input as one turn table. `places` adds the column `PLACE`. `options` are those of `ReadOptions`."""
+    with open_turns(source, ReadOptions(**options), places) as turns:
         return join(turns)
 
 
@@ -80,7 +80,7 @@ def name_of(source: Any) -> str:
     return Path(source).absolute().name if isinstance(source, str | PathLike) else type(source).__name__
 
 
-def collect(given: Any, options: ReadOptions, collector: Collector, spool: Spool) -> Turns:
+def collect(given: Any, options: ReadOptions, collector: Collector, spool: Spool, places: bool) -> Turns:
     paths: list[Path] = []
     if isinstance(given, str | PathLike):
         for source in open_files(given, options, paths):
@@ -92,7 +92,7 @@ def collect(given: Any, options: ReadOptions, collector: Collector, spool: Spool
         raise InputError(f"{given}: holds no turns")
     ids = list(collector.numbers)
     for drafts in collector.grouped():
-        spool.add(arrange(drafts, ids, collector))
+        spool.add(arrange(drafts, ids, collector, places))
     check_agents(collector.drafter, name_of(given))
     report(collector.sources)
     columns = [name.removeprefix(INPUT_PREFIX) for name in collector.types if name.startswith(INPUT_PREFIX)]

@@ -15,6 +15,7 @@ from ..core.labels import label_parts, normalize_label
 from ..core.tasks import Tasks, pop_tasks
 from ..core.turns import labelled_tasks
 from ..hub.loading import find_config, load_model
+from ..hub.slim import Loaded
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.bilstm import BiLstmEncoder, BiLstmEncoderConfig, input_table
 from ..modeling.configuration import DialogueConfig
@@ -29,27 +30,26 @@ from .recipe import DERIVED_CONFIG_FIELDS, Recipe
 
 RANDOM_VECTOR_SIZE = 300
 NOT_INHERITED = DERIVED_CONFIG_FIELDS | {"tasks"} | {f.name for f in fields(PreTrainedConfig)}
+NO_LABELS = "has no labels to learn; name their columns with --label"
 ENCODING_FIELDS = ("token_window", "frozen_layers")
 
 
-def build(recipe: Recipe, train: pa.Table, validation: pa.Table) -> tuple[DialoguePreTrainedModel, DialogueProcessor]:
+def build(recipe: Recipe, train: pa.Table, validation: pa.Table, start: Loaded | None = None) -> Loaded:
+    """`start` is the recipe's `start_from`, if that is loaded already. It gives up its encoder."""
     run, model_class = recipe.run, MODELS[recipe.run.model]
     config_class: Any = model_class.config_class
     settings = dict(recipe.config)
     stated = (settings.get("tasks") or {}) | pop_tasks(settings)
-    named = ReadOptions(**recipe.read_options).label
-    if empty := [task for task in named if task not in labelled_tasks(train)]:
-        raise InputError(f"--label {empty[0]}: the training data has no such labels")
-    names = named or config_class.default_tasks(labelled_tasks(train))
+    names = learnt_tasks(recipe, train)
     found = {task: find_labels([train, validation], task, run.label_aliases or {}) for task in names}
     settings["tasks"] = found | stated
     if not any(settings["tasks"].values()):
-        raise InputError(f"{run.dataset}: has no labels to learn; name their columns with --label")
+        raise InputError(f"{run.dataset}: {NO_LABELS}")
 
     max_length: int | None = DEFAULT_MAX_LENGTH
     text_rules = DEFAULT_TEXT_RULES if run.text_rules is None else run.text_rules
     if run.start_from:
-        parent, earlier = load_model(run.start_from)
+        parent, earlier = start or load_model(run.start_from)
         model, tokenizer = _inherit(parent, model_class, settings), earlier.tokenizer
         max_length, text_rules = earlier.max_length, earlier.text_rules if run.text_rules is None else text_rules
     elif run.encoder == "bilstm":
@@ -75,6 +75,15 @@ def build(recipe: Recipe, train: pa.Table, validation: pa.Table) -> tuple[Dialog
     return model, DialogueProcessor(
         tokenizer, config.tasks, config.forecasts, max_length, run.label_aliases, text_rules
     )
+
+
+def learnt_tasks(recipe: Recipe, train: pa.Table) -> Sequence[str]:
+    """The columns that were named, or else those that the kind of model learns by default."""
+    named = ReadOptions(**recipe.read_options).label
+    if empty := [task for task in named if task not in labelled_tasks(train)]:
+        raise InputError(f"--label {empty[0]}: the training data has no such labels")
+    config_class: Any = MODELS[recipe.run.model].config_class
+    return named or config_class.default_tasks(labelled_tasks(train))
 
 
 def find_labels(tables: Sequence[pa.Table], task: str, aliases: dict[str, str]) -> list[str]:

@@ -57,7 +57,7 @@ def with_frozen_features(
     folder = cached_assets_path("hf-dialog-models", "features", encoder.hexdigest())
 
     parts = []
-    for start in tqdm(range(0, len(turns), TURNS_AT_ONCE), "Encoding turns", leave=False):
+    for start in tqdm(range(0, len(turns), TURNS_AT_ONCE), "Encoding turns", leave=False, disable=None):
         some = turns[start : start + TURNS_AT_ONCE]
         path = Path(folder, f"{hashlib.sha256(json.dumps(some).encode()).hexdigest()}.safetensors")
         if not path.exists():

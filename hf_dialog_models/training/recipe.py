@@ -3,7 +3,8 @@
 import difflib
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ from transformers import PreTrainedConfig, TrainingArguments
 
 from ..core.errors import InputError
 from ..core.tasks import LABELS_SUFFIX
+from ..corpora import CORPORA
 from ..hub.loading import load_config
 from ..modeling.kinds import MODELS
 from ..reading import ReadOptions
@@ -21,6 +23,14 @@ from . import arguments
 
 DERIVED_CONFIG_FIELDS = {"encoder_config", "encoder_name", "calibration", "provenance", "format_version"}
 REPEATABLE = {"label", "agents"}
+# With only these and the file options, nothing says how to train, so the data decides.
+NOT_ABOUT_TRAINING = {
+    *("output_dir", "seed", "use_cpu", "bf16", "label_aliases", "negativity_shift", "weaknesses"),
+    *("model", "encoder", "start_from", "max_length", "text_rules", "token_window"),
+    *("push_to_hub", "hub_model_id", "hub_private_repo", "hub_token", "hub_revision"),
+}
+AUTOMATIC_START = "mirer"
+FILE_PATIENCE_STEPS = 200  # An epoch of a small file is a step or two.
 
 
 @strict
@@ -50,6 +60,7 @@ class RunSettings:
     text_rules: list[str] | None = None
     encoder_learning_rate: float | int | None = 1e-4
     patience: int | None = 5
+    patience_steps: int | None = None
     shift_by_prior: bool = False
     negativity_shift: float | int | None = None
     train_on_every_prefix: bool = False
@@ -72,24 +83,41 @@ class Recipe:
     config: dict[str, Any] = field(default_factory=dict)
     read_options: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
+    automatic: bool = False  # It is for `automatic.train`, and `dataset` is a list of files.
 
     @classmethod
     def load(cls, path: str | Path, overrides: Sequence[str] = ()) -> "Recipe":
         """Read a YAML recipe or, given anything else, make the default recipe for that data.
 
-        `overrides` are command-line words such as `["--learning_rate", "1e-3"]`.
+        `overrides` are command-line words: any more files, and then such as `["--learning_rate", "1e-3"]`.
         """
         if str(path).startswith("--"):
             raise InputError(f"give the recipe or the file first, then {path} and the other settings")
         path = Path(path)
-        settings = {"dataset": str(path)}
+        usual = {"output_dir": f"runs/{path.stem}"}
         if path.suffix in (".yaml", ".yml"):
             settings = _parse_yaml(path.read_text(encoding="utf-8-sig"), str(path))
             if not isinstance(settings, dict):
                 raise InputError(f"{path}: a recipe is a mapping of keys to values")
-        return cls.from_settings(
-            {"output_dir": f"runs/{path.stem}"} | settings | _parse_overrides(overrides), str(path)
-        )
+            return cls.from_settings(usual | settings | _parse_overrides(overrides), str(path))
+
+        files = [str(path), *takewhile(lambda word: not word.startswith("--"), overrides)]
+        return cls._for_data(files, usual | _parse_overrides(overrides[len(files) - 1 :]))
+
+    @classmethod
+    def _for_data(cls, names: list[str], flags: dict[str, Any]) -> "Recipe":
+        recipe = cls.from_settings({"dataset": names if names[1:] else names[0]} | flags, names[0])
+        run, is_default_kind = recipe.run, recipe.run.model == RunSettings.model
+        if CORPORA.keys() & names:
+            return recipe
+        if is_default_kind and run.encoder != "bilstm" and flags.keys() <= NOT_ABOUT_TRAINING | _keys(ReadOptions):
+            start = run.start_from or (None if "encoder" in flags else AUTOMATIC_START)
+            return replace(recipe, run=replace(run, dataset=names, start_from=start), automatic=True)
+        if is_default_kind and not run.start_from:
+            recipe.config.setdefault("use_shortcut", True)  # Else few labels teach only the commonest answer.
+        if not flags.keys() & {"patience", "patience_steps"}:
+            run.patience_steps = FILE_PATIENCE_STEPS
+        return recipe
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any], place: str = "recipe") -> "Recipe":

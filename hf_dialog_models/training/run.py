@@ -1,6 +1,7 @@
 """Train a recipe, from its data to a finished checkpoint."""
 
 from contextlib import nullcontext
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..core.errors import InputError
 from ..core.processes import close_group_at_exit
 from ..core.turns import join
 from ..hub.loading import load_config
-from ..hub.slim import Parent, check_slim, save_slim
+from ..hub.slim import Loaded, Parent, check_slim, save_slim
 from ..hub.starters import load_starter, starter_names
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.predict import predict_logits
@@ -21,7 +22,7 @@ from .evaluation import score
 from .initialization import start_at_averages
 from .preparation import prepare, with_frozen_features
 from .recipe import Recipe
-from .run_data import RunData
+from .run_data import RunData, fingerprint
 from .sources import Split
 from .trainer import DialogueTrainer
 from .validation import Validation
@@ -33,7 +34,7 @@ def train(recipe: Recipe) -> dict[str, Any]:
     close_group_at_exit()
     folder = Path(recipe.training["output_dir"])
     data = RunData(recipe, arguments.device)
-    identity = recipe.settings | {"data": data.fingerprint}
+    identity = recipe.settings | {"data": fingerprint(data.train + data.validation)}
     run_folder.checkpoint_to_resume(folder, identity)  # So that a folder that is taken is refused early.
 
     set_seed(arguments.seed)
@@ -65,23 +66,34 @@ def train(recipe: Recipe) -> dict[str, Any]:
         scores = _calibrate_and_score(feed, validation, run.negativity_shift or 0) | (
             _test(feed, data) if arguments.do_predict else {}
         )
-        lineage = (model.config.provenance or {}).get("data", []) + data.provenance
-        credits = list({source["credit"]: source for source in lineage}.values())
-        model.config.provenance = {"data": credits, "scores": scores, "weaknesses": run.weaknesses}
-        if run.starter_dir:
-            save_slim((model, processor), Path(run.starter_dir), _parent_starter(run.start_from))
-        model.turn_encoder.merge_lora()
-        model.save_checkpoint(folder, processor)
-        run_folder.finish(folder, {"scores": scores, "history": trainer.state.log_history})
+        save(recipe, (model, processor), data.provenance, scores, trainer.state.log_history)
+    push(recipe, arguments, (model, processor))
+    return scores
+
+
+def save(recipe: Recipe, trained: Loaded, sources: list[dict], scores: dict[str, Any], history: list[dict]) -> None:
+    """End a run in the folder that it has claimed. `sources` are the credits and licences of its data."""
+    (model, processor), run, folder = trained, recipe.run, Path(recipe.training["output_dir"])
+    lineage = (model.config.provenance or {}).get("data", []) + sources
+    credits = list({source["credit"]: source for source in lineage}.values())
+    model.config.provenance = {"data": credits, "scores": scores, "weaknesses": run.weaknesses}
+    if run.starter_dir:
+        save_slim(trained, Path(run.starter_dir), _parent_starter(run.start_from))
+    model.turn_encoder.merge_lora()
+    model.save_checkpoint(folder, processor)
+    run_folder.finish(folder, {"scores": scores, "history": history})
+
+
+def push(recipe: Recipe, arguments: TrainingArguments, trained: Loaded) -> None:
+    """Upload the finished model, if the recipe asks for that."""
     if recipe.training.get("push_to_hub"):
-        model.push_to_hub(
-            arguments.hub_model_id or folder.name,
-            processor=processor,
+        trained[0].push_to_hub(
+            arguments.hub_model_id or Path(recipe.training["output_dir"]).name,
+            processor=trained[1],
             private=arguments.hub_private_repo,
             token=arguments.hub_token,
             revision=arguments.hub_revision,
         )
-    return scores
 
 
 class _Feed:
@@ -133,6 +145,9 @@ def _trainer(
     validation: Validation,
 ) -> DialogueTrainer:
     patience = recipe.run.patience if arguments.eval_strategy != "no" else None
+    if patience and recipe.run.patience_steps and arguments.eval_strategy == "epoch":
+        batch = arguments.train_batch_size * arguments.world_size * arguments.gradient_accumulation_steps
+        patience = max(patience, ceil(recipe.run.patience_steps / ceil(len(rows) / batch)))
     if arguments.neftune_noise_alpha and model.config.freeze_encoder:
         raise InputError("neftune_noise_alpha has no effect on a frozen encoder")
     if arguments.dataloader_drop_last and len(rows) < arguments.train_batch_size * arguments.world_size:

@@ -52,11 +52,6 @@ class RunData:
         if run.train_on_every_prefix:
             self.train = [replace(split, forecast_samples="replies") for split in self.train]
 
-    @property
-    def fingerprint(self) -> str:
-        tables = [split.table.drop_columns("time").to_pydict() for split in self.train + self.validation]
-        return hashlib.sha256(json.dumps(tables).encode()).hexdigest()
-
     def _source(self, entry: Entry, name: str) -> Source:
         if name in CORPORA and not CORPORA[name].trainable:
             raise InputError(f"{name}: is for evaluation only, so nothing may be trained on it")
@@ -96,6 +91,11 @@ class RunData:
         if self.pastes and self.run.pasted_share:
             table = with_pasted_text(table, self.pastes, self.run.pasted_share, random)
         return table
+
+
+def fingerprint(splits: list[Split]) -> str:
+    tables = [split.table.drop_columns("time").to_pydict() for split in splits]
+    return hashlib.sha256(json.dumps(tables).encode()).hexdigest()
 
 
 def _relabelled(entry: Entry, split: Split) -> Split:

@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from ..core.forecast import SampleRule
 from ..core.records import from_records
 from ..core.tasks import NEXT
-from ..core.turns import SCHEMA, label_column, labelled_tasks
+from ..core.turns import PLACE, SCHEMA, label_column, labelled_tasks
 from ..corpora import CORPORA, TASKS, load_corpus
 from ..reading import ReadOptions, read_table
 
@@ -34,14 +34,14 @@ class Split:
 
 
 class Source:
-    """`name` is a corpus, or else a file or folder, which is read with `read_options`."""
+    """`name` is a corpus, or else a file or folder, which `read_table` reads with the rest."""
 
-    def __init__(self, name: str, read_options: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, name: str, read_options: Mapping[str, Any] | None = None, places: bool = False) -> None:
         self.corpus = CORPORA.get(name)
         if self.corpus:
             self.name, self._splits = name, load_corpus(name)
         elif name == "-" or Path(name).exists():
-            self.name, self._table = Path(name).name, _labelled(read_table(name, **(read_options or {})))
+            self.name, self._table = Path(name).name, _labelled(read_table(name, places, **(read_options or {})))
         else:
             raise InputError(f"{name}: no such file, and no such corpus ({', '.join(CORPORA)})")
 
@@ -75,4 +75,4 @@ class Source:
 def _labelled(table: pa.Table) -> pa.Table:
     """The turns, and those tasks that have a label."""
     labels = [name for name in map(label_column, labelled_tasks(table)) if table[name].null_count < len(table)]
-    return table.select(SCHEMA.names + labels)
+    return table.select(SCHEMA.names + labels + [PLACE] * (PLACE in table.column_names))

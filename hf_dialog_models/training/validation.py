@@ -66,6 +66,9 @@ class Validation:
             if (known := is_labelled(gold)).any()
         }
 
+    def f1(self, task: str, logits: Tensor) -> float:
+        return mean(self.f1_scores(task, logits).values())
+
     def compute_metrics(self, prediction: EvalPrediction) -> dict[str, float]:
         """For `Trainer`, whose predictions are padded and in the order of `rows`."""
         padded = prediction.predictions if isinstance(prediction.predictions, tuple) else (prediction.predictions,)
@@ -105,4 +108,4 @@ class Validation:
         if task not in self.rarity or not is_labelled(self.gold[task]).any():
             return torch.zeros(len(self.tasks[task]))
         shifts = [strength * self.rarity[task] for strength in SHIFT_STRENGTHS]
-        return max(shifts, key=lambda shift: mean(self.f1_scores(task, logits + shift).values()))
+        return max(shifts, key=lambda shift: self.f1(task, logits + shift))

@@ -52,7 +52,7 @@ def test_a_misspelt_recipe_key(refusal):
 
 def test_too_few_conversations_to_train_on(refusal):
     file = write_dialogues(Path("one.jsonl"), make_dialogues(1))
-    assert "one.jsonl: found labels in 1 conversation" in refusal("train", file)
+    assert "one.jsonl: found labels in 1 conversation" in refusal("train", file, "--num_train_epochs", 1)
 
 
 @pytest.mark.parametrize("file", NEEDED)

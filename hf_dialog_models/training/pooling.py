@@ -1,0 +1,104 @@
+"""A user's labelled files as one table: only the turns worth encoding, dealt into folds."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..core.errors import InputError
+from ..core.labels import label_parts
+from ..core.records import per_conversation
+from ..core.turns import bounds, join, label_column, labelled_tasks, with_columns
+
+FOLDS = 5
+SHOWN_CHARACTERS = 60
+
+
+def pool(files: Sequence[pa.Table]) -> pa.Table:
+    """One table. Where a later file has the same turn of the same conversation, its label replaces the earlier one."""
+    table = join(files)
+    if len(files) == 1:
+        return table
+    file_of = np.repeat(np.arange(len(files)), [len(file) for file in files])
+    turns = {"id": table["dialogue_id"], "words": _by_words(table), "turn": table["turn"]}
+    same_turn = pa.table(turns).to_pandas().groupby(list(turns)).ngroup().to_numpy()
+    for name in map(label_column, labelled_tasks(table)):
+        latest = np.zeros(len(table), int)
+        np.maximum.at(latest, same_turn, file_of * table[name].is_valid().to_numpy())
+        table = with_columns(table, {name: pc.if_else(file_of == latest[same_turn], table[name], None)})
+    return table
+
+
+def check_labels(table: pa.Table, task: str, place: str) -> None:
+    cells = Counter(table[label_column(task)].drop_null().to_pylist())
+    classes: Counter[str] = Counter()
+    for cell, count in cells.items():
+        classes.update({name.strip(): count for name, _ in label_parts(cell)})
+    if len(classes) == 1:
+        raise InputError(
+            f"{place}: every label of {task} is {min(classes)[:SHOWN_CHARACTERS]!r}, so there is nothing to "
+            "tell apart; label some turns that are something else, since an empty cell teaches nothing"
+        )
+    alone = [name for name, count in classes.items() if count == 1]
+    if 2 * len(alone) > classes.total():
+        raise InputError(
+            f"{place}: {len(alone):,} of the {classes.total():,} labels of {task} occur only once, such as "
+            f"{max(alone, key=len)[:SHOWN_CHARACTERS]!r}; if the column is free text, name another with --label, "
+            "or else give each label to eight turns or more"
+        )
+
+
+def with_folds(table: pa.Table, seed: int) -> pa.Table:
+    """Add each turn's `group`, which is held out as one, and its `fold`. Rare classes are spread over the folds."""
+    groups = _by_words(table)
+    columns = [table[label_column(task)].to_pylist() for task in labelled_tasks(table)]
+    for labels in columns:
+        labelled = np.array([label is not None for label in labels])
+        counts = np.bincount(groups, labelled)
+        if 2 * counts.max() > counts.sum():  # Holding it out whole would leave too little to learn from.
+            inside = groups == counts.argmax()
+            before = np.cumsum(labelled[inside]) - labelled[inside]
+            groups[inside] = groups.max() + 1 + 2 * FOLDS * before // counts.max()
+
+    rarest: dict[int, tuple[int, int, str]] = {}
+    for task, labels in enumerate(columns):
+        examples = Counter(labels)
+        for group, label in zip(groups.tolist(), labels, strict=True):
+            if label is not None:
+                rank = (examples[label], task, label)
+                rarest[group] = min(rarest.get(group, rank), rank)
+    order = sorted(np.random.default_rng(seed).permutation(list(rarest)).tolist(), key=rarest.__getitem__)
+    folds = np.zeros(groups.max() + 1, int)
+    folds[order] = np.arange(len(order)) % FOLDS
+    return with_columns(table, {"group": groups, "fold": folds[groups]})
+
+
+def cuts_conversations(table: pa.Table) -> bool:
+    """Whether `with_folds` had to share a conversation among folds."""
+    return bool(np.diff(table["group"].to_numpy())[table["turn"].to_numpy()[1:] > 0].any())
+
+
+def near_labels(table: pa.Table, context_turns: int) -> pa.Table:
+    """The labelled turns and those just before them. After a gap, a conversation goes on as a new one."""
+    turn = table["turn"].to_numpy()
+    labelled = np.flatnonzero(np.any([table[label_column(task)].is_valid() for task in labelled_tasks(table)], axis=0))
+    rows = np.unique([labelled - np.minimum(back, turn[labelled]) for back in range(context_turns + 1)])
+    return cut_at(table.take(rows), np.diff(rows, prepend=-2) > 1)
+
+
+def cut_at(table: pa.Table, starts: np.ndarray) -> pa.Table:
+    """Begin a conversation at each of these turns as well."""
+    rows = np.arange(len(table))
+    firsts = np.maximum.accumulate(rows * (starts | (table["turn"].to_numpy() == 0)))
+    return with_columns(table, {"turn": rows - firsts})
+
+
+def _by_words(table: pa.Table) -> np.ndarray:
+    """(turns,): a number for each conversation, which its copies share."""
+    numbers: dict[tuple[str, ...], int] = {}
+    conversations = per_conversation(table, table["text"].to_pylist())
+    return np.repeat(
+        [numbers.setdefault(tuple(texts), len(numbers)) for texts in conversations], np.diff(bounds(table))
+    )

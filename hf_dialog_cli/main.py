@@ -1,5 +1,6 @@
 """The commands' table, and how they fail."""
 
+import atexit
 import gc
 import os
 import sys
@@ -34,6 +35,7 @@ def main(arguments: list[str] | None = None) -> None:
     for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(cache, "8")  # oneDNN would keep an LSTM's kernel for each of a thousand batch shapes.
     gc.set_threshold(100_000)  # At the default, a fifth of start-up goes on searching torch's modules for garbage.
+    atexit.register(gc.freeze)  # Nor need they be searched once more on the way out.
     try:
         app(arguments, prog_name="hf-dialog")
     except (ValueError, OSError) as error:  # The Hub and transformers report missing or damaged models with these.

@@ -3,10 +3,10 @@
 import csv
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
 import pyarrow as pa
-from datasets import Dataset, DatasetDict
 
 from ..core.errors import InputError
 from ..core.records import Record, from_records, to_records
@@ -34,6 +34,9 @@ from .swda import SWDA
 from .swedish_speech_acts import SWEDISH_SPEECH_ACTS
 from .tatoeba_manythings import TATOEBA_MANYTHINGS
 from .topical_chat import TOPICAL_CHAT
+
+if TYPE_CHECKING:  # Slow to import, and labelling does without it.
+    from datasets import Dataset, DatasetDict
 
 TASKS = ("act", "emotion")
 CORPORA: dict[str, Corpus] = {
@@ -66,12 +69,14 @@ CORPORA: dict[str, Corpus] = {
 DAMAGE = (AttributeError, BadZipFile, csv.Error, LookupError, OSError, SyntaxError, TypeError, ValueError)
 
 
-def load_corpus(name: str, data_dir: str | Path | None = None) -> DatasetDict:
+def load_corpus(name: str, data_dir: str | Path | None = None) -> "DatasetDict":
     """A corpus's splits, one row a dialogue.
 
     It is read from the folder `name` or the archive `name.tar.xz`, in `data_dir` or `HF_DIALOG_DATA` or one folder
     down. Without either, it is downloaded once.
     """
+    from datasets import DatasetDict
+
     if name not in CORPORA:
         raise InputError(f"unknown corpus {name!r}; choose from {', '.join(CORPORA)}")
     corpus, root = CORPORA[name], data_dir or os.environ.get("HF_DIALOG_DATA")
@@ -98,8 +103,10 @@ def _paths(corpus: Corpus, folder: Path) -> list[Path]:
     return [folder / file for file in ([corpus.index] if corpus.index else corpus.files) if file not in missing]
 
 
-def _dataset(records: list[Record]) -> Dataset:
+def _dataset(records: list[Record]) -> "Dataset":
     """The records checked and filled in, with any further columns that the corpus has."""
+    from datasets import Dataset
+
     table = to_records(from_records(records, TASKS), TASKS)
     for key in records[0]:
         if key not in table.column_names:

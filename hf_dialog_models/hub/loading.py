@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from transformers import AutoConfig, AutoModel, PreTrainedConfig
+from transformers import AutoConfig, AutoModel, PreTrainedConfig, PreTrainedTokenizerBase
+from transformers.utils import cached_file
 
 from ..core.errors import InputError
 from ..modeling.base import DialoguePreTrainedModel
@@ -36,11 +37,24 @@ def find_config(name: str) -> PreTrainedConfig:
         ) from error
 
 
-def load_model(name: str) -> tuple[DialoguePreTrainedModel, DialogueProcessor]:
-    """A model and its processor, by folder, starter name or Hub id. Every weight must be there."""
+def load_model(
+    name: str, known: PreTrainedTokenizerBase | None = None
+) -> tuple[DialoguePreTrainedModel, DialogueProcessor]:
+    """A model and its processor, by folder, starter name or Hub id. Every weight must be there.
+
+    A large vocabulary is slow to load, so the processor shares the `known` tokenizer if that came from equal files.
+    """
     config = load_config(name)
     name = str(config.name_or_path)
     model, found = AutoModel.from_pretrained(name, config=config, output_loading_info=True, trust_remote_code=False)
     if missing := sorted(found["missing_keys"]):
         raise InputError(f"{name}: {len(missing)} weights are missing, such as {missing[0]}")
-    return model, model.fitted_processor(DialogueProcessor.from_pretrained(name))
+    is_known = known is not None and _tokenizer_files(known.name_or_path) == _tokenizer_files(name)
+    shared = {"tokenizer": known} if is_known else {}
+    return model, model.fitted_processor(DialogueProcessor.from_pretrained(name, **shared))
+
+
+def _tokenizer_files(name: str) -> tuple[bytes, bytes]:
+    """Their content, but for the note of whether the tokenizer was first read from a folder."""
+    words, settings = (Path(str(cached_file(name, f"tokenizer{end}.json"))).read_bytes() for end in ("", "_config"))
+    return words, settings.replace(b'"is_local": true', b'"is_local": false')

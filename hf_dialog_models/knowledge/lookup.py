@@ -3,10 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import Any
-
-from datasets import Dataset, List, Value
-from datasets.utils import tqdm
+from typing import TYPE_CHECKING, Any
 
 from ..core.errors import InputError
 from ..tokenization.text import normalize_text
@@ -14,6 +11,9 @@ from .atomic import RELATIONS
 from .generation import CometGenerator
 from .query import AtomicQuery
 from .settings import GenerationSettings, QuerySettings, check_keys, parse_settings
+
+if TYPE_CHECKING:  # Slow to import, and most models read no knowledge.
+    from datasets import Dataset
 
 SAVE_EVERY = 512  # Utterances. An interruption loses no more work than this.
 
@@ -60,8 +60,10 @@ class Knowledge:
         table = self._table(utterances, progress)
         return [list(table[utterance]) for utterance in utterances]
 
-    def add_to(self, dataset: Dataset) -> Dataset:
+    def add_to(self, dataset: "Dataset") -> "Dataset":
         """Add the column `knowledge`, (turns, fields), to a dataset of dialogues."""
+        from datasets import List, Value
+
         if "utterances" not in dataset.column_names:
             raise InputError(f"knowledge needs the column 'utterances'; the dataset has {dataset.column_names}")
         dialogues = list(dataset["utterances"])
@@ -79,6 +81,8 @@ class Knowledge:
 
 def _answer(source: Source, texts: set[str], progress: bool) -> dict[str, list[str]]:
     """Read the cache, computing what it lacks a chunk at a time."""
+    from datasets.utils import tqdm
+
     answers = source.cache.read(texts)
     missing = sorted(texts - answers.keys(), key=lambda text: (len(text), text))
     hidden = not (progress and missing)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 
 import torch
-from datasets.utils import tqdm
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn.functional import normalize
@@ -64,6 +63,8 @@ class AtomicQuery:
     @torch.inference_mode()
     def _embed(self, texts: Sequence[str], progress: bool = False) -> Tensor:
         """Mean-pooled unit vectors, (texts, hidden), so that a dot product is SBERT's cosine."""
+        from datasets.utils import tqdm  # Slow to import.
+
         model = self._runner.model
         vectors = torch.empty(len(texts), model.config.hidden_size, device=model.device)
         with tqdm(total=len(texts), desc="Indexing ATOMIC", unit=" events", disable=not progress) as bar:

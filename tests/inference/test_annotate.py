@@ -57,7 +57,7 @@ def test_rows_that_are_no_turns_take_their_index_with_them(checkpoints):
 
 def test_a_model_is_loaded_once_unless_its_folder_changes(frame, checkpoints, tmp_path, monkeypatch):
     folder, loads, load = shutil.copytree(checkpoints["mirer"], tmp_path / "model"), [], loading.load_model
-    monkeypatch.setattr(loading, "load_model", lambda name: loads.append(name) or load(name))
+    monkeypatch.setattr(loading, "load_model", lambda name, _: loads.append(name) or load(name))
     annotate(frame, folder), annotate(frame, str(folder))
     assert len(loads) == 1
     os.utime(folder / "model.safetensors", (0, 0))
@@ -67,7 +67,7 @@ def test_a_model_is_loaded_once_unless_its_folder_changes(frame, checkpoints, tm
 
 def test_the_default_models_are_the_starters(frame, checkpoints, monkeypatch, request):
     load = loading.load_model
-    monkeypatch.setattr(loading, "load_model", lambda name: load(str(checkpoints[name])))
+    monkeypatch.setattr(loading, "load_model", lambda name, _: load(str(checkpoints[name])))
     monkeypatch.setattr("hf_dialog_models.inference.annotate._version", lambda name: request.node.name)
     assert {"act", "negativity", "next_negativity", "addressee"} <= set(annotate(frame, forecast=True))
     assert "next_emotion" not in annotate(frame)

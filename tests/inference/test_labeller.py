@@ -4,6 +4,7 @@ import torch
 
 from hf_dialog_models.core.records import from_records
 from hf_dialog_models.core.turns import take_conversations
+from hf_dialog_models.hub.loading import load_model
 from hf_dialog_models.inference.labeller import Labeller
 from hf_dialog_models.inference.loading import load_labeller
 from hf_dialog_models.inference.predictor import Predictor
@@ -54,6 +55,17 @@ def test_two_models_on_one_encoder_read_each_distinct_text_once(folders, request
     assert len(encoded) == DISTINCT < len(TABLE)
     alone = load_labeller(forecaster)(TABLE)
     assert_close(both.select(alone.column_names), alone)
+
+
+@pytest.mark.parametrize("more_words", [[], ["very very"]])
+def test_a_tokenizer_is_shared_only_if_its_files_are_equal(more_words, checkpoints, tmp_path):
+    model, processor = tiny_model("ceicg")
+    processor.tokenizer.add_tokens(more_words)
+    model.save_checkpoint(tmp_path, processor)
+    known = load_model(str(checkpoints["mirer"]))[1].tokenizer
+    found = load_model(str(tmp_path), known)[1]
+    assert (found.tokenizer is known) == (not more_words)
+    assert (found.tokenizer.get_vocab(), found.to_dict()) == (processor.tokenizer.get_vocab(), processor.to_dict())
 
 
 DIFFERENCES = {

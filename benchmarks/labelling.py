@@ -1,13 +1,16 @@
 """Labelling a corpus's test dialogues, against a stock `text-classification` pipeline on the same encoder.
 
 The stock pipeline gives one label a turn, without context, and gets its turns sorted by length and its best batch size.
-Its head is untrained, which costs the same. Ours encodes a repeated turn once, so the share of those is reported.
+Its head is untrained, which costs the same. Ours encodes a repeated turn once, so each row gives the share of those,
+and the last two run the same dialogues with every second turn taken from a few templates.
 """
 
 import json
+import random
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +30,13 @@ from hf_dialog_models.training.sources import Source
 from .timing import Stopwatch, Work
 
 BATCH_SIZES = {"cpu": (8, 16, 32, 64), "cuda": (64, 256, 1024)}
+TEMPLATES = 10
 
 
 def compare(stopwatch: Stopwatch, corpus: str, count: int) -> Iterator[dict[str, Any]]:
     device = torch.device(stopwatch.device)
     dialogues = sample_dialogues(corpus, count)
-    texts = [text for dialogue in dialogues for text in dialogue["utterances"]]
+    texts = texts_of(dialogues)
     ours = load_pipeline("mirer", device)
     with_forecast = Labeller(ours.predictor, load_pipeline("ceicg", device).predictor)
     stock: Any = pipeline("text-classification", model=ours.model.config.encoder_name, device=device)
@@ -59,9 +63,35 @@ def compare(stopwatch: Stopwatch, corpus: str, count: int) -> Iterator[dict[str,
         if device.type == "cpu":
             sides |= {name: partial(exported, dialogues) for name, exported in onnx_pipelines(Path(folder))}
         seconds = stopwatch.interleaved(*sides.values())
-    for name, own in zip(sides, seconds, strict=True):
-        rates = {"speedup": seconds[0] / own, "of_bare": seconds[1] / own, "turns_a_s": len(texts) / own}
-        yield {"name": name, **rates, "repeats": 1 - len(set(texts)) / len(texts)}
+    for row, own in zip(rows(sides, seconds, texts), seconds, strict=True):
+        yield row | {"of_bare": seconds[1] / own}
+
+    templated = with_templates(dialogues)
+    sides = {
+        "stock pipeline, templates": stock_work(texts_of(templated), stock_size),
+        "pipeline, templates": partial(ours, templated),
+    }
+    yield from rows(sides, stopwatch.interleaved(*sides.values()), texts_of(templated))
+
+
+def rows(names: Iterable[str], seconds: list[float], texts: list[str]) -> Iterator[dict[str, Any]]:
+    repeats = 1 - len(set(texts)) / len(texts)
+    for name, own in zip(names, seconds, strict=True):
+        yield {"name": name, "speedup": seconds[0] / own, "turns_a_s": len(texts) / own, "repeats": repeats}
+
+
+def texts_of(dialogues: list[dict[str, Any]]) -> list[str]:
+    return [text for dialogue in dialogues for text in dialogue["utterances"]]
+
+
+def with_templates(dialogues: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """As if the second speaker had only a few stock replies."""
+    templates = cycle(random.Random(0).choices(texts_of(dialogues), k=TEMPLATES))
+    return [
+        dialogue
+        | {"utterances": [next(templates) if turn % 2 else text for turn, text in enumerate(dialogue["utterances"])]}
+        for dialogue in dialogues
+    ]
 
 
 def file_to_file(labeller: Labeller, source: Path, output: Path) -> None:

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import torch
 import typer
@@ -60,12 +60,13 @@ def labelling(
     dialogues: Annotated[int, typer.Option(min=1, help="How many of its test dialogues.")] = 250,
     device: Device = "cpu",
     threads: Threads = None,
+    cpu_time: CpuTime = False,
     as_json: AsJson = False,
 ) -> None:
     """The pipeline, annotate, ONNX and mirer-fast, against a stock text-classification pipeline."""
     from benchmarks.labelling import compare
 
-    report(compare(set_up(device, threads), corpus, dialogues), as_json)
+    report(compare(set_up(device, threads, cpu_time), corpus, dialogues), as_json)
 
 
 @app.command()
@@ -80,6 +81,30 @@ def host(
     from benchmarks.host import compare
 
     report(compare(set_up("cpu", None, cpu_time), model, corpus, dialogues), as_json)
+
+
+@app.command()
+def startup(
+    rounds: Annotated[int, typer.Option(min=1)] = 3, cpu_time: CpuTime = False, as_json: AsJson = False
+) -> None:
+    """A whole annotate of nine turns, against loading torch, transformers and the tokenizer."""
+    from benchmarks.startup import compare
+
+    report(compare(set_up("cpu", None, cpu_time), rounds), as_json)
+
+
+@app.command()
+def scaling(
+    engine: Annotated[Literal["ray", "spark"], typer.Argument()] = "ray",
+    model: str = "mirer",
+    dialogues: Annotated[int, typer.Option(min=1, help="How many of DailyDialog's test dialogues.")] = 300,
+    as_json: AsJson = False,
+) -> None:
+    """Two workers of a local cluster, against one."""
+    from benchmarks.scaling import compare
+
+    set_up("cpu", 1)
+    report(compare(engine, model, dialogues), as_json)
 
 
 @app.command()

@@ -12,6 +12,7 @@ from .evaluate import evaluate
 from .export import export
 from .options import EITHER_SPELLING
 from .serve import serve
+from .suggest import suggest
 from .train import train
 
 app = typer.Typer(
@@ -22,6 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(annotate)
+app.command()(suggest)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train)
 app.command()(evaluate)
 app.command()(export)

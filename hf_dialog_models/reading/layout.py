@@ -244,6 +244,7 @@ def read_rows(blocks: Iterable[Block], source: Source, place: Place | None = Non
 def check_named_columns(source: Source) -> None:
     """A format without columns has no use for the options that name them, but it has no labels either."""
     for field, wanted in source.options.columns.items():
-        matters = source.chosen or (source.options.label and field != title(field))
+        is_label = source.options.label and field != title(field)
+        matters = source.options.needs_labels if is_label else source.chosen
         if wanted and matters and field not in source.chosen:
             raise missing_column(field, source.keys, source.options, source.name)

@@ -33,6 +33,7 @@ class ReadOptions:
     date_order: str | None = None
     label: Sequence[str] = ()
     agents: Sequence[str] = ()
+    needs_labels = True  # No field, since it is not the user's to say.
 
     def __post_init__(self) -> None:
         for name in ("label", "agents"):
@@ -57,3 +58,9 @@ class ReadOptions:
             column = getattr(self, f"{task}_column") if task in USUAL_TASKS else None
             named[label_column(task)] = (column or task) if self.label else column
         return named
+
+
+class OptionalLabels(ReadOptions):
+    """For an input that is yet to be labelled, and so may lack a column that `label` names."""
+
+    needs_labels = False

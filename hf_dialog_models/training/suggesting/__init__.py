@@ -1,0 +1,1 @@
+"""What to label next: `pool` samples the input, `ranking` orders the sample, and `sheet` writes the best of it."""

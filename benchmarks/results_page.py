@@ -12,8 +12,12 @@ from scipy.stats import ttest_ind
 from hf_dialog_models.hub.starters import SCORES_FILE, SHIPPED, starter_names
 
 from .experiments import Experiment
+from .few_labels.page import Figures
 
-PAGES = (Path("docs/results.md"), Path("docs/starters.md"), *(SHIPPED / name / SCORES_FILE for name in starter_names()))
+PAGES = (
+    *(Path(f"docs/{name}.md") for name in ("results", "starters", "few-labels")),
+    *(SHIPPED / name / SCORES_FILE for name in starter_names()),
+)
 STARTER_SCORES = Path("results/starters")
 TAGGER = Path("checkpoints/mirer-dailydialog")
 NOT_RUN = "not run"
@@ -39,6 +43,7 @@ def render(page: str, plan: Sequence[Experiment]) -> str:
         seeds=seeds,
         tagger=tagger_figure,
         scored=starter_scores,
+        few_labels=Figures(),
     )
     return templates.get_template(f"{page}.jinja").render()
 

@@ -79,7 +79,7 @@ def test_train_takes_a_folder_of_filled_sheets(run, checkpoints, encoder_folder)
         fill_in(name, "act", lambda text: {"how": "Asks", "it": "tells"}.get(text.split()[0]))
     assert {*sheet("labels/1.xlsx").dialogue_id, *sheet("labels/2.xlsx").dialogue_id} == {*CHATS.conversation}
     assert drop_downs("labels/2.xlsx") == {"act": [*ACTS, "asks", "tells"]}
-    run("train", "labels", "--label", "act", "--output_dir", "model", "--encoder", encoder_folder, "--max_steps", 1)
+    run("train", "labels", "--label", "act", "--output_dir", "model", "--encoder", encoder_folder)
     assert json.loads(Path("model/config.json").read_text())["tasks"] == {"act": ["asks", "tells"]}
 
 

@@ -7,10 +7,10 @@ from .scores import class_table, plain_console
 if TYPE_CHECKING:
     from hf_dialog_models.training.verdict import Verdict
 
-TRAINED = {
+SAVED = {
     "baseline": "Nothing beat that baseline, so the baseline was saved.",
     "head": "The model is a linear head on the frozen encoder.",
-    "encoder": "Tuning the encoder scored best, so the model is tuned.",
+    "tuned": "Tuning the encoder beat a linear head on it, so the model is tuned.",
 }
 MOST_THIN_CLASSES = 20
 SHOWN_CHARACTERS = 80
@@ -36,7 +36,8 @@ def print_verdict(task: str, verdict: "Verdict") -> None:
         f"Always giving the commonest label scores {100 * report['majority_f1']:.1f}, "
         f"and plain logistic regression on the same encoder {100 * report['baseline_f1']:.1f}."
     )
-    say(f"{TRAINED[verdict.trained]} It has now learnt from all the labels.")
+    lost = "Tuning the encoder did no better. " if verdict.tuning_lost else ""
+    say(f"{lost}{SAVED[verdict.saved]} It has now learnt from all the labels.")
     if low <= 100 * report["majority_f1"]:
         say("Do not rely on it: it is not clearly better than one answer to everything. Label more turns.", "bold")
     console.print(class_table(report))

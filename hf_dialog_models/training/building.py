@@ -48,8 +48,8 @@ def build(recipe: Recipe, train: pa.Table, validation: pa.Table, start: Loaded |
 
     max_length: int | None = DEFAULT_MAX_LENGTH
     text_rules = DEFAULT_TEXT_RULES if run.text_rules is None else run.text_rules
-    if run.start_from:
-        parent, earlier = start or load_model(run.start_from)
+    if start := start or (load_model(run.start_from) if run.start_from else None):
+        parent, earlier = start
         model, tokenizer = _inherit(parent, model_class, settings), earlier.tokenizer
         max_length, text_rules = earlier.max_length, earlier.text_rules if run.text_rules is None else text_rules
     elif run.encoder == "bilstm":

@@ -1,10 +1,12 @@
 """Train a recipe, from its data to a finished checkpoint."""
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from math import ceil
 from pathlib import Path
 from typing import Any
 
+from accelerate import PartialState
 from transformers import EarlyStoppingCallback, TrainingArguments, set_seed
 
 from ..core.errors import InputError
@@ -54,9 +56,7 @@ def train(recipe: Recipe) -> dict[str, Any]:
         start_at_averages(model, rows, feed.pad_token_id)
     trainer = _trainer(recipe, arguments, model, processor, rows, validation)
 
-    trainer.accelerator.wait_for_everyone()
-    with run_folder.claim(folder, identity) if arguments.should_save else nullcontext():
-        trainer.accelerator.wait_for_everyone()
+    with claimed(arguments, folder, identity):
         trainer.train(resume_from_checkpoint=run_folder.checkpoint_to_resume(folder, identity))
         if not arguments.should_save:
             return {}
@@ -69,6 +69,15 @@ def train(recipe: Recipe) -> dict[str, Any]:
         save(recipe, (model, processor), data.provenance, scores, trainer.state.log_history)
     push(recipe, arguments, (model, processor))
     return scores
+
+
+@contextmanager
+def claimed(arguments: TrainingArguments, folder: Path, identity: dict[str, Any]) -> Iterator[None]:
+    """The main process claims the folder once all have looked at it, and before any goes on."""
+    PartialState().wait_for_everyone()
+    with run_folder.claim(folder, identity) if arguments.should_save else nullcontext():
+        PartialState().wait_for_everyone()
+        yield
 
 
 def save(recipe: Recipe, trained: Loaded, sources: list[dict], scores: dict[str, Any], history: list[dict]) -> None:

@@ -1,7 +1,7 @@
 """What a user should know of a model that was trained on their labels, beyond its scores."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -34,7 +34,8 @@ class Doubt(NamedTuple):
 @dataclass
 class Verdict:
     report: dict[str, Any]  # As `task_report`'s, with `interval` and `baseline_f1`.
-    trained: str
+    saved: Literal["baseline", "head", "tuned"]
+    tuning_lost: bool
     whole_conversations: bool  # Whether each was held out as one.
     thin_classes: list[ThinClass]
     doubts: list[Doubt]

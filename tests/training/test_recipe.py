@@ -52,6 +52,29 @@ def test_a_terminal_gets_a_progress_bar_whatever_the_log_level(terminal, monkeyp
     assert Recipe.load("chats.csv", ["--use_cpu"]).training_arguments().disable_tqdm != terminal
 
 
+@pytest.mark.parametrize(
+    ("words", "automatic", "start"),
+    [
+        ("a.csv b.xlsx --label intent --seed 1 --push_to_hub", True, "mirer"),
+        ("a.csv --encoder some/encoder", True, None),
+        ("a.csv --encoder bilstm", False, None),
+        ("a.csv b.xlsx --learning_rate 1e-3", False, None),
+        ("a.csv --model ceicg", False, None),
+        ("meld", False, None),
+    ],
+)
+def test_files_decide_how_to_train_unless_a_flag_does(words, automatic, start):
+    first, *rest = words.split()
+    recipe = Recipe.load(first, rest)
+    assert (recipe.automatic, recipe.run.start_from) == (automatic, start)
+    assert ("b.xlsx" in recipe.run.dataset) == ("b.xlsx" in words)
+
+
+def test_a_file_s_patience_is_counted_in_steps_unless_it_is_given():
+    assert Recipe.load("a.csv", ["--dropout", "0"]).run.patience_steps == 200
+    assert Recipe.load("a.csv", ["--patience", "2"]).run.patience_steps is None
+
+
 def test_a_stray_word_is_refused():
     with pytest.raises(InputError, match="unexpected argument 'fast'"):
         Recipe.load("chats.csv", ["--seed", "1", "fast"])

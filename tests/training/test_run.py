@@ -55,6 +55,12 @@ def test_training_stops_early_and_keeps_the_best_epoch(train, monkeypatch, lora_
     torch.testing.assert_close(weights(stopped), weights(four_epochs), atol=0, rtol=0)
 
 
+def test_patience_in_steps_outlasts_short_epochs(train, monkeypatch):
+    monkeypatch.setattr(Validation, "compute_metrics", lambda *_: {"score": 0.1})
+    folder = train(num_train_epochs=9, linear_head=True, patience=1, patience_steps=7)
+    assert [entry["step"] for entry in validations(folder)] == [3, 6, 9, 12]
+
+
 def test_a_killed_run_resumes_to_the_same_weights(train, recipe_file, tmp_path):
     recipe = recipe_file(num_train_epochs=3)
     killed = subprocess.run([sys.executable, "-c", TRAIN_UNTIL_KILLED, recipe], capture_output=True, text=True)

@@ -1,0 +1,39 @@
+from collections import Counter
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hf_dialog_models.core.records import from_records, per_conversation
+from hf_dialog_models.training.pooling import cuts_conversations, near_labels, with_folds
+from tests.tiny import make_dialogues
+
+
+def test_a_conversation_and_its_copies_are_held_out_together():
+    table = with_folds(from_records(make_dialogues(20) * 2, ["act"]), seed=0)
+    folds = [set(own) for own in per_conversation(table, table["fold"].to_pylist())]
+    assert folds[:20] == folds[20:]
+    assert Counter(fold for (fold,) in folds) == dict.fromkeys(range(5), 8)
+    assert not cuts_conversations(table)
+
+
+def test_lone_turns_put_each_class_in_each_fold():
+    table = with_folds(from_records([{"utterances": [str(n)], "acts": [n % 7]} for n in range(35)], ["act"]), seed=0)
+    assert len(set(zip(table["fold"].to_pylist(), table["label:act"].to_pylist(), strict=True))) == 35
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.lists(st.sampled_from([None, None, None, "a"]), min_size=1, max_size=12), max_size=4))
+def test_trimming_leaves_each_label_its_context_and_nothing_else(labels):
+    records = [
+        {"utterances": [f"{n} {turn}" for turn in range(len(own))], "acts": own}
+        for n, own in enumerate([*labels, ["a"]])
+    ]
+
+    def contexts(table):
+        texts, rows = table["text"].to_pylist(), enumerate(table.to_pylist())
+        return [texts[at - min(2, row["turn"]) : at + 1] for at, row in rows if row["label:act"]]
+
+    whole = from_records(records, ["act"])
+    trimmed = near_labels(whole, 2)
+    assert contexts(trimmed) == contexts(whole)
+    assert set(trimmed["text"].to_pylist()) == {text for context in contexts(whole) for text in context}

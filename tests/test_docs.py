@@ -37,11 +37,11 @@ def test_a_spreadsheet_becomes_a_model_on_the_hub(tmp_path):
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    _, scores, _ = (run(*block) for block in blocks[:3])
+    _, _, scores, _ = (run(*block) for block in blocks[:4])
     repositories = {}
     with serve(hub_handler(repositories)) as url:
         hub = {"HF_ENDPOINT": url, "HF_TOKEN": "made-up", "HF_HUB_CACHE": str(tmp_path / "cache")}
-        for block in blocks[3:]:
+        for block in blocks[4:]:
             run(*block, **hub, HF_HUB_DISABLE_XET="1", HF_HUB_DISABLE_TELEMETRY="1")
 
     assert float(re.search(r"intent: macro F1 (\S+)", scores)[1]) > 80

@@ -77,7 +77,7 @@ def _first_guess(model: Any, processor: DialogueProcessor, labels: list[str], pa
     size = vectors.shape[1]
     known = {
         normalize_label(label): weights[:size]
-        for task, decoder in (parent.linear_decoders.items() if parent else ())
+        for task, decoder in getattr(parent, "linear_decoders", {}).items()
         for label, weights in zip(parent.config.tasks[task], decoder.weight, strict=True)
     }
     by_name = NAME_WEIGHT * (vectors - vectors.mean(0)) / size

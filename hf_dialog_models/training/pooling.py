@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from ..core.errors import InputError
 from ..core.labels import label_parts
@@ -52,7 +54,7 @@ def check_labels(table: pa.Table, task: str, place: str) -> None:
 
 def with_folds(table: pa.Table, seed: int) -> pa.Table:
     """Add each turn's `group`, which is held out as one, and its `fold`. Rare classes are spread over the folds."""
-    groups = _by_words(table)
+    groups = _related(table)
     columns = [table[label_column(task)].to_pylist() for task in labelled_tasks(table)]
     for labels in columns:
         labelled = np.array([label is not None for label in labels])
@@ -93,6 +95,15 @@ def cut_at(table: pa.Table, starts: np.ndarray) -> pa.Table:
     rows = np.arange(len(table))
     firsts = np.maximum.accumulate(rows * (starts | (table["turn"].to_numpy() == 0)))
     return with_columns(table, {"turn": rows - firsts})
+
+
+def _related(table: pa.Table) -> np.ndarray:
+    """(turns,): a number for each conversation, shared with its copies and with its stretches in other files."""
+    words = _by_words(table)
+    ids = pc.replace_substring_regex(table["dialogue_id"], "^.*/", "")  # A folder puts each file's name first.
+    names = len(table) + ids.combine_chunks().dictionary_encode().indices.to_numpy()
+    links = coo_array((np.ones(len(table)), (words, names)), shape=(2 * len(table),) * 2)
+    return connected_components(links, directed=False)[1][words]
 
 
 def _by_words(table: pa.Table) -> np.ndarray:

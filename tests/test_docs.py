@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from hf_dialog_cli.main import app
 from tests.loopback import serve
 from tests.modeling.loopback_hub import hub_handler
 
@@ -26,7 +27,7 @@ def test_a_page_s_python_runs(page, tmp_path, monkeypatch):
         exec(block, {})
 
 
-def test_a_spreadsheet_becomes_a_model_on_the_hub(tmp_path):
+def test_a_spreadsheet_becomes_a_model_on_the_hub(tmp_path, monkeypatch, capsys):
     blocks = re.findall(r"```(bash|python)\n(.*?)```", (ROOT / "docs/own-labels.md").read_text(), re.DOTALL)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
 
@@ -35,16 +36,17 @@ def test_a_spreadsheet_becomes_a_model_on_the_hub(tmp_path):
         environment = os.environ | variables
         done = subprocess.run([sys.executable, *words], cwd=tmp_path, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
-        return done.stdout
 
-    _, _, scores, _ = (run(*block) for block in blocks[:4])
+    monkeypatch.chdir(tmp_path)
+    for _, command in blocks[:4]:  # The rest need a process of their own, to read the hub's address.
+        app(shlex.split(command)[1:], standalone_mode=False)
     repositories = {}
     with serve(hub_handler(repositories)) as url:
         hub = {"HF_ENDPOINT": url, "HF_TOKEN": "made-up", "HF_HUB_CACHE": str(tmp_path / "cache")}
         for block in blocks[4:]:
             run(*block, **hub, HF_HUB_DISABLE_XET="1", HF_HUB_DISABLE_TELEMETRY="1")
 
-    assert float(re.search(r"intent: macro F1 (\S+)", scores)[1]) > 80
+    assert float(re.search(r", intent: macro F1 (\S+)", capsys.readouterr().out)[1]) > 80
     assert b"problem, question, solution, thanks" in repositories["your-name/tickets-model"]["README.md"]
     turns = [json.loads(line) for line in (tmp_path / "labelled.jsonl").read_text().splitlines()]
     assert len(turns) == 9

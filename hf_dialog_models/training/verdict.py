@@ -52,8 +52,11 @@ def interval(class_ids: Tensor, logits: Tensor, groups: np.ndarray) -> list[floa
             weights = random.exponential(size=units.max() + 1)[units]  # Unlike counts, they never drop a rare class.
             named = np.bincount(gold, weights, classes) + np.bincount(answers, weights, classes)
             right = np.bincount(gold, weights * (gold == answers), classes)
-            scores.append(np.mean(2 * right[named > 0] / named[named > 0]))
-        ends += np.quantile(scores, [0.025, 0.975]).tolist()
+            right, named = right[named > 0], named[named > 0]
+            one_more_error = 2 * random.exponential() / len(named)  # Else a few right answers would prove perfection.
+            scores.append([np.mean(2 * right / (named + one_more_error)), np.mean(2 * right / named)])
+        lows, highs = np.transpose(scores)
+        ends += [float(np.quantile(lows, 0.025)), float(np.quantile(highs, 0.975))]
     return [min(ends), max(ends)]
 
 
@@ -73,5 +76,7 @@ def doubts(table: pa.Table, task: str, labels: list[str], class_ids: Tensor, log
     well_known = class_counts(class_ids, len(labels))[gold.clamp(min=0)] >= ENOUGH_EXAMPLES
     scores = scores * (is_labelled(class_ids) & well_known & (answers != gold))
     rows = [row for row in scores.argsort(descending=True)[:MOST_DOUBTS].tolist() if scores[row] >= SURE_ENOUGH]
-    cells = [table[name] for name in (PLACE, "text", label_column(task))]
-    return [Doubt(*(column[row].as_py() for column in cells), labels[answers[row]], float(scores[row])) for row in rows]
+    return [
+        Doubt(turn[PLACE], turn["text"], turn[label_column(task)], labels[answers[row]], float(scores[row]))
+        for row, turn in zip(rows, table.take(np.array(rows, int)).to_pylist(), strict=True)
+    ]

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 from sklearn.linear_model import LogisticRegression
 
@@ -34,3 +35,9 @@ def test_the_interval_covers_the_true_score_when_errors_come_by_conversation():
         covered += low < 0.75 < high
         assert high - low < 0.35
     assert covered >= 26
+
+
+def test_twenty_right_answers_are_as_uncertain_as_clopper_and_pearson_say():
+    gold = torch.arange(20) % 2
+    low, high = interval(gold[:, None], torch.eye(2)[gold], np.arange(20))
+    assert (low, high) == (pytest.approx(0.025 ** (1 / 20), abs=0.04), 1)

@@ -8,7 +8,7 @@ from functools import lru_cache
 # How R, pandas, SQL and Excel write a gap. "NA" is one only in capitals, because "na" is a Switchboard act.
 MISSING_LABELS = {"", "n/a", "#n/a", "nan", "null"}
 EITHER = "|"  # A partial label, such as "question|request", allows any of its parts.
-_VOTE = re.compile(r"(.+)\*\s*(\d*\.?\d+)\s*")
+_VOTE = re.compile(r"(.+)\*\s*(\d*\.?\d+(?:[eE]-\d+)?)\s*")
 
 
 @lru_cache(maxsize=1024)

@@ -13,9 +13,11 @@ from ..core.errors import InputError
 from ..core.labels import label_parts
 from ..core.records import per_conversation
 from ..core.turns import bounds, join, label_column, labelled_tasks, with_columns
+from ..reading.formats import SUFFIXES
 
 FOLDS = 5
 SHOWN_CHARACTERS = 60
+FILE_IN_ID = rf"(?i)^.*\.({'|'.join(suffix[1:] for suffix in SUFFIXES)})(\.\w+)?/"
 
 
 def pool(files: Sequence[pa.Table]) -> pa.Table:
@@ -100,10 +102,14 @@ def cut_at(table: pa.Table, starts: np.ndarray) -> pa.Table:
 def _related(table: pa.Table) -> np.ndarray:
     """(turns,): a number for each conversation, shared with its copies and with its stretches in other files."""
     words = _by_words(table)
-    ids = pc.replace_substring_regex(table["dialogue_id"], "^.*/", "")  # A folder puts each file's name first.
-    names = len(table) + ids.combine_chunks().dictionary_encode().indices.to_numpy()
+    names = len(table) + _own_ids(table).combine_chunks().dictionary_encode().indices.to_numpy()
     links = coo_array((np.ones(len(table)), (words, names)), shape=(2 * len(table),) * 2)
     return connected_components(links, directed=False)[1][words]
+
+
+def _own_ids(table: pa.Table) -> pa.ChunkedArray:
+    """Without the file's name, which a folder puts first."""
+    return pc.replace_substring_regex(table["dialogue_id"], FILE_IN_ID, "")
 
 
 def _by_words(table: pa.Table) -> np.ndarray:

@@ -10,11 +10,18 @@ from tests.tiny import make_dialogues
 
 def test_a_conversation_its_copies_and_its_other_stretches_are_held_out_together():
     copies = [chat | {"id": f"copy of {chat['id']}"} for chat in make_dialogues(20)]
-    stretches = [chat | {"id": f"second sheet/{chat['id']}"} for chat in make_dialogues(20, seed=1)]
+    stretches = [chat | {"id": f"may/second sheet.xlsx/{chat['id']}"} for chat in make_dialogues(20, seed=1)]
     table = with_folds(from_records(make_dialogues(20) + copies + stretches, ["act"]), seed=0)
     folds = [set(own) for own in per_conversation(table, table["fold"].to_pylist())]
     assert folds[:20] == folds[20:40] == folds[40:]
     assert Counter(fold for (fold,) in folds) == dict.fromkeys(range(5), 12)
+    assert not cuts_conversations(table)
+
+
+def test_ids_that_only_end_alike_are_different_conversations():
+    chats = [chat | {"id": f"{chat['id']}/transcript.txt"} for chat in make_dialogues(20)]
+    table = with_folds(from_records(chats, ["act"]), seed=0)
+    assert len(set(table["group"].to_pylist())) == 20
     assert not cuts_conversations(table)
 
 

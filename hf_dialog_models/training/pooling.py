@@ -16,6 +16,7 @@ from ..core.turns import bounds, join, label_column, labelled_tasks, with_column
 from ..reading.formats import SUFFIXES
 
 FOLDS = 5
+ALIKE_BY_CHANCE = 10  # Two conversations of so few turns may have the same words. Longer ones are one, whatever the id.
 SHOWN_CHARACTERS = 60
 FILE_IN_ID = rf"(?i)^.*\.({'|'.join(suffix[1:] for suffix in SUFFIXES)})(\.\w+)?/"
 
@@ -26,7 +27,9 @@ def pool(files: Sequence[pa.Table]) -> pa.Table:
     if len(files) == 1:
         return table
     file_of = np.repeat(np.arange(len(files)), [len(file) for file in files])
-    turns = {"id": table["dialogue_id"], "words": _by_words(table), "turn": table["turn"]}
+    lengths = np.diff(bounds(table))
+    ids = pc.if_else(np.repeat(lengths > ALIKE_BY_CHANCE, lengths), "", _own_ids(table))
+    turns = {"id": ids, "words": _by_words(table), "turn": table["turn"]}
     same_turn = pa.table(turns).to_pandas().groupby(list(turns)).ngroup().to_numpy()
     for name in map(label_column, labelled_tasks(table)):
         latest = np.zeros(len(table), int)

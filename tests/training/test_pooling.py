@@ -1,10 +1,11 @@
 from collections import Counter
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_dialog_models.core.records import from_records, per_conversation
-from hf_dialog_models.training.pooling import cuts_conversations, near_labels, with_folds
+from hf_dialog_models.training.pooling import cuts_conversations, near_labels, pool, with_folds
 from tests.tiny import make_dialogues
 
 
@@ -46,3 +47,17 @@ def test_trimming_leaves_each_label_its_context_and_nothing_else(labels):
     trimmed = near_labels(whole, 2)
     assert contexts(trimmed) == contexts(whole)
     assert set(trimmed["text"].to_pylist()) == {text for context in contexts(whole) for text in context}
+
+
+def one_conversation(name, turns, label):
+    return from_records([{"id": name, "utterances": list(map(str, range(turns))), "acts": [label] * turns}], ["act"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "turns", "kept"),
+    [("1.xlsx/17", "17", 2, {"new"}), ("may", "may-mended", 30, {"new"}), ("17", "18", 2, {"old", "new"})],
+    ids=["first in a folder", "ids from the files' names", "alike by chance"],
+)
+def test_a_later_file_corrects_the_same_conversation_under_another_id(first, second, turns, kept):
+    table = pool([one_conversation(first, turns, "old"), one_conversation(second, turns, "new")])
+    assert Counter(table["label:act"].drop_null().to_pylist()) == dict.fromkeys(kept, turns)

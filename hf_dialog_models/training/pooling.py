@@ -59,14 +59,17 @@ def check_labels(table: pa.Table, task: str, place: str) -> None:
 
 def with_folds(table: pa.Table, seed: int) -> pa.Table:
     """Add each turn's `group`, which is held out as one, and its `fold`. Rare classes are spread over the folds."""
-    groups = _related(table)
+    words = _by_words(table)
+    groups = _related(table, words)
+    original = np.unique(words, return_index=True)[1][words] + table["turn"].to_numpy()  # Each turn's first copy.
     columns = [table[label_column(task)].to_pylist() for task in labelled_tasks(table)]
     for labels in columns:
         labelled = np.array([label is not None for label in labels])
         counts = np.bincount(groups, labelled)
         if 2 * counts.max() > counts.sum():  # Holding it out whole would leave too little to learn from.
             inside = groups == counts.argmax()
-            before = np.cumsum(labelled[inside]) - labelled[inside]
+            own = np.bincount(original[inside], labelled[inside])
+            before = (own.cumsum() - own)[original[inside]]
             groups[inside] = groups.max() + 1 + 2 * FOLDS * before // counts.max()
 
     rarest: dict[int, tuple[int, int, str]] = {}
@@ -102,9 +105,8 @@ def cut_at(table: pa.Table, starts: np.ndarray) -> pa.Table:
     return with_columns(table, {"turn": rows - firsts})
 
 
-def _related(table: pa.Table) -> np.ndarray:
+def _related(table: pa.Table, words: np.ndarray) -> np.ndarray:
     """(turns,): a number for each conversation, shared with its copies and with its stretches in other files."""
-    words = _by_words(table)
     names = len(table) + _own_ids(table).combine_chunks().dictionary_encode().indices.to_numpy()
     links = coo_array((np.ones(len(table)), (words, names)), shape=(2 * len(table),) * 2)
     return connected_components(links, directed=False)[1][words]

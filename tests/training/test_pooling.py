@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_dialog_models.core.records import from_records, per_conversation
+from hf_dialog_models.core.turns import join
 from hf_dialog_models.training.pooling import cuts_conversations, near_labels, pool, with_folds
 from tests.tiny import make_dialogues
 
@@ -61,3 +62,10 @@ def one_conversation(name, turns, label):
 def test_a_later_file_corrects_the_same_conversation_under_another_id(first, second, turns, kept):
     table = pool([one_conversation(first, turns, "old"), one_conversation(second, turns, "new")])
     assert Counter(table["label:act"].drop_null().to_pylist()) == dict.fromkeys(kept, turns)
+
+
+def test_copies_of_a_conversation_that_must_be_cut_are_cut_alike():
+    table = with_folds(join(one_conversation(name, 50, "a") for name in ("ana.csv", "bo.csv")), seed=0)
+    first, second = per_conversation(table, table["fold"].to_pylist())
+    assert first == second
+    assert Counter(first) == dict.fromkeys(range(5), 10)

@@ -17,6 +17,7 @@ from ..reading.formats import SUFFIXES
 
 FOLDS = 5
 ALIKE_BY_CHANCE = 10  # Two conversations of so few turns may have the same words. Longer ones are one, whatever the id.
+SORTED_LABELS = 20  # Fewer may be in order by chance.
 SHOWN_CHARACTERS = 60
 FILE_IN_ID = rf"(?i)^.*\.({'|'.join(suffix[1:] for suffix in SUFFIXES)})(\.\w+)?/"
 
@@ -54,6 +55,14 @@ def check_labels(table: pa.Table, task: str, place: str) -> None:
             f"{place}: {len(alone):,} of the {classes.total():,} labels of {task} occur only once, such as "
             f"{max(alone, key=len)[:SHOWN_CHARACTERS]!r}; if the column is free text, name another with --label, "
             "or else give each label to eight turns or more"
+        )
+    labelled = table.select(["dialogue_id", label_column(task)]).drop_null()
+    ids, labels = (column.to_numpy() for column in labelled.columns)
+    is_sorted = 1 < len(cells) == 1 + np.count_nonzero(labels[1:] != labels[:-1])
+    if is_sorted and len(labels) >= SORTED_LABELS and (ids == ids[0]).all():
+        raise InputError(
+            f"{place}: the rows are sorted by {task} and read as one conversation, so each would give away the next; "
+            "restore their order or, if they are unrelated, add a column 'conversation' that numbers them"
         )
 
 

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hf_dialog_models import InputError
 from hf_dialog_models.core.records import from_records, per_conversation
 from hf_dialog_models.core.turns import join
-from hf_dialog_models.training.pooling import cuts_conversations, near_labels, pool, with_folds
+from hf_dialog_models.training.pooling import check_labels, cuts_conversations, near_labels, pool, with_folds
 from tests.tiny import make_dialogues
 
 
@@ -69,3 +70,15 @@ def test_copies_of_a_conversation_that_must_be_cut_are_cut_alike():
     first, second = per_conversation(table, table["fold"].to_pylist())
     assert first == second
     assert Counter(first) == dict.fromkeys(range(5), 10)
+
+
+def test_rows_sorted_by_label_are_refused_only_as_one_conversation():
+    def check(*conversations):
+        records = [{"utterances": ["so"] * len(labels), "acts": list(labels)} for labels in conversations]
+        check_labels(from_records(records, ["act"]), "act", "list.csv")
+
+    with pytest.raises(InputError, match="sorted by act.*add a column 'conversation'"):
+        check("a" * 15 + "b" * 15)
+    check(*"a" * 15, *"b" * 15)
+    check("a" * 15, "b" * 15)
+    check("aabb" * 8)

@@ -139,6 +139,8 @@ def test_a_sheet_is_never_replaced(run, refusal):
         (["--label", "next_mood"], "cannot be called"),
         (["--label", "=a,b"], "cannot be called"),
         (["--label", "mood=calm,N/A"], "'N/A' would be read as an empty cell"),
+        (["--label", "size=2*4,2*6"], "'2*4' would be read as votes"),
+        (["--label", "team=sales,IT|Ops"], "'IT|Ops' would be read as votes or as several"),
         (["--skip", "missing.xlsx"], "missing.xlsx"),
         (["--model", "{ceicg}"], "forecasts replies"),
     ],

@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 
 from ...core.drafts import draft_of
 from ...core.errors import InputError
-from ...core.labels import normalize_label
+from ...core.labels import label_parts, normalize_label
 from ...core.tasks import Tasks, checked_tasks
 from ...core.turns import SCHEMA, label_column, with_columns
 from ...hub.loading import load_config
@@ -107,6 +107,8 @@ def _named_tasks(wanted: Sequence[str], known: Tasks) -> Tasks:
         labels = [label.strip() for label in listed.split(",") if label.strip()]
         if gaps := [label for label in labels if not normalize_label(label)]:
             raise InputError(f"--label {name}: {gaps[0]!r} would be read as an empty cell; call it something else")
+        if split := [label for label in labels if label_parts(label) != [(label, 0)]]:
+            raise InputError(f"--label {name}: {split[0]!r} would be read as votes or as several labels; rename it")
         tasks[name], taken = labels or known.get(name, []), taken | keys
     return tasks
 

@@ -22,8 +22,9 @@ def normalize_label(label: str) -> str | None:
 def label_parts(label: str) -> list[tuple[str, float]]:
     """The classes that a label names, each with its votes. Only a label such as "anger*3|neutral*7" has any."""
     parts = label.split(EITHER)
-    votes = [(found[1], float(found[2])) for part in parts if (found := _VOTE.fullmatch(part))]
-    return [vote for vote in votes if vote[1]] if len(votes) == len(parts) else [(part, 0) for part in parts]
+    unsaid = float(any(map(_VOTE.fullmatch, parts)))  # Beside counts, a bare name has one vote.
+    votes = [(found[1], float(found[2])) if (found := _VOTE.fullmatch(part)) else (part, unsaid) for part in parts]
+    return [vote for vote in votes if vote[1] or not unsaid]
 
 
 def voted_label(votes: Mapping[str, int]) -> str:

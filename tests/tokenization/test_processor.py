@@ -110,6 +110,7 @@ def test_a_partial_label_allows_each_of_its_parts():
         ("anger*.25|joy*0.5|glad*0.25", [1], [250, 750, 0]),
         ("joy*1|anger*1|neutral*0", [0, 1], [500, 500, 0]),
         ("joy*0.99|anger*1e-05|neutral*1E-2", [1], [0, 990, 10]),
+        ("anger*3|neutral", [0], [750, 0, 250]),
         ("joy*0", [-100], [0]),
     ],
 )

@@ -64,7 +64,7 @@ def _checked(recipe: Recipe, table: pa.Table, name: str) -> pa.Table:
     if not (tasks := learnt_tasks(recipe, table)):
         raise InputError(f"{name}: {NO_LABELS}")
     for task in tasks:
-        check_labels(table, task, name)
+        check_labels(table, task, recipe.run.label_aliases or {}, name)
     return table
 
 

@@ -14,6 +14,7 @@ from ..core.labels import label_parts
 from ..core.records import per_conversation
 from ..core.turns import bounds, join, label_column, labelled_tasks, with_columns
 from ..reading.formats import SUFFIXES
+from .building import find_labels
 
 FOLDS = 5
 ALIKE_BY_CHANCE = 10  # Two conversations of so few turns may have the same words. Longer ones are one, whatever the id.
@@ -39,14 +40,14 @@ def pool(files: Sequence[pa.Table]) -> pa.Table:
     return table
 
 
-def check_labels(table: pa.Table, task: str, place: str) -> None:
+def check_labels(table: pa.Table, task: str, aliases: dict[str, str], place: str) -> None:
     cells = Counter(table[label_column(task)].drop_null().to_pylist())
     classes: Counter[str] = Counter()
     for cell, count in cells.items():
         classes.update({name.strip(): count for name, _ in label_parts(cell)})
-    if len(classes) == 1:
+    if len(names := find_labels([table], task, aliases)) == 1:
         raise InputError(
-            f"{place}: every label of {task} is {min(classes)[:SHOWN_CHARACTERS]!r}, so there is nothing to "
+            f"{place}: every label of {task} is {names[0][:SHOWN_CHARACTERS]!r}, so there is nothing to "
             "tell apart; label some turns that are something else, since an empty cell teaches nothing"
         )
     alone = [name for name, count in classes.items() if count == 1]

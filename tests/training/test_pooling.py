@@ -75,10 +75,17 @@ def test_copies_of_a_conversation_that_must_be_cut_are_cut_alike():
 def test_rows_sorted_by_label_are_refused_only_as_one_conversation():
     def check(*conversations):
         records = [{"utterances": ["so"] * len(labels), "acts": list(labels)} for labels in conversations]
-        check_labels(from_records(records, ["act"]), "act", "list.csv")
+        check_labels(from_records(records, ["act"]), "act", {}, "list.csv")
 
     with pytest.raises(InputError, match="sorted by act.*add a column 'conversation'"):
         check("a" * 15 + "b" * 15)
     check(*"a" * 15, *"b" * 15)
     check("a" * 15, "b" * 15)
     check("aabb" * 8)
+
+
+@pytest.mark.parametrize(("other", "aliases"), [("glad", {"glad": "joy"}), ("joy|", {})])
+def test_one_class_under_two_spellings_is_refused(other, aliases):
+    table = from_records([{"utterances": ["so"] * 4, "acts": ["joy", other] * 2}], ["act"])
+    with pytest.raises(InputError, match="every label of act is 'joy'"):
+        check_labels(table, "act", aliases, "list.csv")

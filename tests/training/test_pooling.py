@@ -77,7 +77,7 @@ def test_rows_sorted_by_label_are_refused_only_as_one_conversation():
         records = [{"utterances": ["so"] * len(labels), "acts": list(labels)} for labels in conversations]
         check_labels(from_records(records, ["act"]), "act", {}, "list.csv")
 
-    with pytest.raises(InputError, match="sorted by act.*add a column 'conversation'"):
+    with pytest.raises(InputError, match=r"sorted by act.*add a column 'conversation'"):
         check("a" * 15 + "b" * 15)
     check(*"a" * 15, *"b" * 15)
     check("a" * 15, "b" * 15)

@@ -30,21 +30,17 @@ def test_a_page_s_python_runs(page, tmp_path, monkeypatch):
 def test_a_spreadsheet_becomes_a_model_on_the_hub(tmp_path, monkeypatch, capsys):
     blocks = re.findall(r"```(bash|python)\n(.*?)```", (ROOT / "docs/own-labels.md").read_text(), re.DOTALL)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-
-    def run(language, code, **variables):
-        words = ["-c", code] if language == "python" else ["-m", "hf_dialog_cli", *shlex.split(code)[1:]]
-        environment = os.environ | variables
-        done = subprocess.run([sys.executable, *words], cwd=tmp_path, env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-
     monkeypatch.chdir(tmp_path)
     for _, command in blocks[:4]:  # The rest need a process of their own, to read the hub's address.
         app(shlex.split(command)[1:], standalone_mode=False)
+    (_, push), (_, pull) = blocks[4:]
+    program = f"{push}\nfrom hf_dialog_cli.main import main\nmain({shlex.split(pull)[1:]})"
     repositories = {}
     with serve(hub_handler(repositories)) as url:
         hub = {"HF_ENDPOINT": url, "HF_TOKEN": "made-up", "HF_HUB_CACHE": str(tmp_path / "cache")}
-        for block in blocks[4:]:
-            run(*block, **hub, HF_HUB_DISABLE_XET="1", HF_HUB_DISABLE_TELEMETRY="1")
+        environment = os.environ | hub | {"HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+        done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
     assert float(re.search(r", intent: macro F1 (\S+)", capsys.readouterr().out)[1]) > 80
     assert b"problem, question, solution, thanks" in repositories["your-name/tickets-model"]["README.md"]

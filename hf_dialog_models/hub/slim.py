@@ -56,7 +56,7 @@ def save_slim(trained: Loaded, folder: Path, parent: Parent | None = None) -> No
 
 
 def load_slim(folder: Path, parent: Loaded | None = None) -> Loaded:
-    """Join what `save_slim` wrote to the weights that it left out."""
+    """Join what `save_slim` wrote to the weights that it left out. An adapter stays unmerged."""
     config: Any = AutoConfig.from_pretrained(folder, trust_remote_code=False)
     if parent:
         model, tokenizer = _on_parent(config, parent[0]), parent[1].tokenizer
@@ -69,7 +69,6 @@ def load_slim(folder: Path, parent: Loaded | None = None) -> Loaded:
     if missing := trained - (weights := load_file(folder / WEIGHTS_FILE)).keys():
         raise InputError(f"{folder}: {len(missing)} weights are missing, such as {min(missing)}")
     model.load_state_dict(model.state_dict() | weights)
-    model.turn_encoder.merge_lora()
     return model.eval(), DialogueProcessor(tokenizer, **json.loads((folder / PROCESSOR_FILE).read_bytes()))
 
 

@@ -53,6 +53,7 @@ def _build(slim: Path, folder: Path, name: str) -> None:
     parent = base_of(slim).get("starter")
     with torch.random.fork_rng(devices=[]):
         model, processor = load_slim(slim, load_starter(parent) if parent else None)
+    model.turn_encoder.merge_lora()
     with draft_of(folder) as draft:
         model.save_checkpoint(draft, processor)
         scores = (slim / SCORES_FILE).read_text(encoding="utf-8") if (slim / SCORES_FILE).exists() else ""

@@ -45,11 +45,13 @@ def with_typing_errors(table: pa.Table, share: float, random: np.random.Generato
     return with_columns(table, {"text": pa.array(texts, pa.string())})
 
 
-def with_pasted_text(table: pa.Table, pastes: Sequence[str], share: float, random: np.random.Generator) -> pa.Table:
+def with_pasted_text(
+    table: pa.Table, pastes: Sequence[str], share: float, random: np.random.Generator, most: int | None = None
+) -> pa.Table:
     """Bury some turns before, after or among text that says nothing of the speaker, such as a log."""
-    texts = table["text"].to_pylist()
+    texts, most = table["text"].to_pylist(), most or MOST_PASTES
     for row in np.flatnonzero(random.random(len(texts)) < share):
-        parts = [pastes[index] for index in random.integers(len(pastes), size=random.integers(1, MOST_PASTES + 1))]
+        parts = [pastes[index] for index in random.integers(len(pastes), size=random.integers(1, most + 1))]
         parts.insert(random.integers(len(parts) + 1), texts[row])
         texts[row] = "\n".join(parts)
     return with_columns(table, {"text": pa.array(texts, pa.string())})

@@ -15,7 +15,7 @@ from ..core.labels import label_parts, normalize_label
 from ..core.tasks import Tasks, pop_tasks
 from ..core.turns import labelled_tasks
 from ..hub.loading import find_config, load_model
-from ..hub.slim import Loaded
+from ..hub.slim import Loaded, base_of, is_slim, load_slim
 from ..modeling.base import DialoguePreTrainedModel
 from ..modeling.bilstm import BiLstmEncoder, BiLstmEncoderConfig, input_table
 from ..modeling.configuration import DialogueConfig
@@ -48,9 +48,11 @@ def build(recipe: Recipe, train: pa.Table, validation: pa.Table, start: Loaded |
 
     max_length: int | None = DEFAULT_MAX_LENGTH
     text_rules = DEFAULT_TEXT_RULES if run.text_rules is None else run.text_rules
+    if run.keep_adapter:
+        start = _with_adapter(run.start_from or "start_from", settings)
     if start := start or (load_model(run.start_from) if run.start_from else None):
         parent, earlier = start
-        model, tokenizer = _inherit(parent, model_class, settings), earlier.tokenizer
+        model, tokenizer = parent if run.keep_adapter else _inherit(parent, model_class, settings), earlier.tokenizer
         max_length, text_rules = earlier.max_length, earlier.text_rules if run.text_rules is None else text_rules
     elif run.encoder == "bilstm":
         tokenizer, table = _word_vectors(run.word_vectors, train["text"].to_pylist(), text_rules)
@@ -118,6 +120,15 @@ def _bilstm(table: Tensor, config: Any, changes: dict[str, Any]) -> BiLstmEncode
     encoder = BiLstmEncoder(BiLstmEncoderConfig(vocab_size=words, embedding_size=size, **settings | changes))
     encoder.embed_tokens.load_state_dict({"weight": table})
     return encoder
+
+
+def _with_adapter(name: str, settings: dict[str, Any]) -> Loaded:
+    if not is_slim(folder := Path(name)) or "encoder" not in base_of(folder):
+        raise InputError(f"{name}: keep_adapter needs the folder of a slim checkpoint that builds on an encoder")
+    model, processor = load_slim(folder)
+    if changed := [key for key, value in settings.items() if getattr(model.config, key) != value]:
+        raise InputError(f"{name}: keep_adapter trains this model as it is, so its {changed[0]} cannot change")
+    return model, processor
 
 
 def _inherit(parent: DialoguePreTrainedModel, model_class: Any, settings: dict[str, Any]) -> DialoguePreTrainedModel:

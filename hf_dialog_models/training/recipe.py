@@ -44,6 +44,7 @@ class RunSettings:
     encoder_settings: dict | None = None
     word_vectors: str | None = None
     start_from: str | None = None
+    keep_adapter: bool | None = None
     train_split: str = "train"
     validation_split: str = "validation"
     folds: int | None = None
@@ -56,6 +57,7 @@ class RunSettings:
     mistyped_share: float | int | None = None
     pasted_share: float | int | None = None
     paste_from: str | None = None
+    most_pastes: int | None = None
     max_length: int | Literal["whole"] | None = None
     text_rules: list[str] | None = None
     encoder_learning_rate: float | int | None = 1e-4
@@ -73,8 +75,9 @@ class RunSettings:
                 raise InputError(f"{key} must be from 0 to 1")
         if self.pasted_share and not self.paste_from:
             raise InputError("pasted_share needs paste_from, a file of the texts to paste")
-        if self.excerpt_turns is not None and self.excerpt_turns < 1:
-            raise InputError("excerpt_turns must be at least 1")
+        for key in ("excerpt_turns", "most_pastes"):
+            if (count := getattr(self, key)) is not None and count < 1:
+                raise InputError(f"{key} must be at least 1")
 
 
 @dataclass

@@ -89,7 +89,7 @@ class RunData:
         if self.run.mistyped_share:
             table = with_typing_errors(table, self.run.mistyped_share, random)
         if self.pastes and self.run.pasted_share:
-            table = with_pasted_text(table, self.pastes, self.run.pasted_share, random)
+            table = with_pasted_text(table, self.pastes, self.run.pasted_share, random, self.run.most_pastes)
         return table
 
 

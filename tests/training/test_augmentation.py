@@ -43,3 +43,8 @@ def test_a_typing_error_spares_short_words_numbers_and_characters_that_are_words
     table = from_records([{"utterances": ["not Later: 120345 我还没有收到"] * 40}])
     typed = set(with_typing_errors(table, 0.8, np.random.default_rng(0))["text"].to_pylist())
     assert typed == {f"not {word}: 120345 我还没有收到" for word in ("Later", "Laer", "Latter", "Laetr")}
+
+
+def test_a_turn_gets_up_to_the_most_pastes():
+    buried = with_pasted_text(TABLE, ["log"], 1, np.random.default_rng(0), most=5)
+    assert {text.count("\n") for text in buried["text"].to_pylist()} == {1, 2, 3, 4, 5}

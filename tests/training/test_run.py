@@ -5,6 +5,7 @@ import sys
 
 import pytest
 import torch
+from safetensors.torch import load_file
 from transformers import AutoModel, AutoProcessor, pipeline
 
 from hf_dialog_models import InputError
@@ -245,6 +246,20 @@ def test_slim_weights_hold_what_a_parent_folder_changed_in_the_encoder(train, en
     torch.testing.assert_close(slim, whole, atol=1e-4, rtol=2e-3)
 
 
+def test_a_kept_adapter_goes_on_training_and_stays_as_slim(train, encoder_folder, tmp_path):
+    first, second = tmp_path / "first-slim", tmp_path / "second-slim"
+    train(encoder=str(encoder_folder), lora_rank=2, starter_dir=str(first))
+    config = first / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | {"encoder_name": str(encoder_folder)}))
+    again = {"start_from": str(first), "keep_adapter": True, "learning_rate": 1e-3, "encoder_learning_rate": 1e-3}
+    train("second", **again, starter_dir=str(second))
+    before, after = (load_file(folder / "trained.safetensors") for folder in (first, second))
+    torch.testing.assert_close(after, before, atol=0.05, rtol=0)
+    assert any(not torch.equal(after[name], before[name]) for name in after if "lora_" in name)
+    with pytest.raises(InputError, match="its lora_rank cannot change"):
+        train("third", **again, lora_rank=4)
+
+
 def test_what_cannot_work_is_refused_before_training(train, checkpoints, tmp_path):
     slim = {"starter_dir": str(tmp_path / "slim")}
     for changes, message in [
@@ -252,6 +267,7 @@ def test_what_cannot_work_is_refused_before_training(train, checkpoints, tmp_pat
         (slim | {"encoder": "bilstm"}, "a starter or a named encoder"),
         ({"starter_dir": str(checkpoints["mirer"])}, "is not empty"),
         ({"starter_dir": str(tmp_path / "run")}, "must differ"),
+        ({"start_from": str(checkpoints["mirer"]), "keep_adapter": True}, "the folder of a slim checkpoint"),
         ({"max_length": "whole"}, "needs a token_window"),
         ({"encoder_settings": {"layers": 1}}, "has no 'layers'"),
         ({"text_rules": ["upper_case"]}, "unknown text rule"),

@@ -1,3 +1,4 @@
+# The first stage of `mirer`; starter-long-turns.yaml is the last.
 # One pass over the mixture: each copy of an entry is cut and varied afresh.
 dataset:
   data: recipes/data/written
@@ -7,6 +8,7 @@ dataset:
   licence: apache-2.0
 extra_train:
   # Real text, model-labelled.
+  - {data: ami/train, labels: recipes/data/labels/ami.csv, trim: true}
   - {data: casino/train, labels: recipes/data/labels/casino.csv}
   - {data: conture/train, labels: recipes/data/labels/conture.csv}
   - {data: convabuse/train, labels: recipes/data/labels/convabuse.csv}
@@ -17,14 +19,21 @@ extra_train:
   - {data: nlupp/train, labels: recipes/data/labels/nlupp.csv}
   - {data: persuasion4good/train, labels: recipes/data/labels/persuasion4good.csv}
   - {data: swedish_speech_acts/validation, labels: recipes/data/labels/swedish_speech_acts.csv}
+  # Real sentences that an earlier starter found unhappy, most of them wrongly.
+  - {data: tatoeba_manythings/train, labels: recipes/data/labels/doubted/tatoeba_manythings.csv, trim: true, copies: 2}
+  - {data: clinc150/train, labels: recipes/data/labels/doubted/clinc150.csv, trim: true}
+  - {data: multidogo/train, labels: recipes/data/labels/doubted/multidogo.csv, trim: true}
+  - {data: multiwoz/validation, labels: recipes/data/labels/doubted/multiwoz.csv, trim: true}
+  - {data: nlupp/train, labels: recipes/data/labels/doubted/nlupp.csv, trim: true}
   # The corpora's own labels, most of them partial.
-  - {data: goemotions/train, per_label: 900, turns: 8000}
-  - {data: ami/train, per_label: 800, turns: 6000, assume: {emotion: neutral|happiness|surprise}}
+  - {data: goemotions/train, per_label: 700, turns: 6000}
+  - {data: ami/train, per_label: 400, turns: 2500, assume: {emotion: neutral|happiness|surprise}}
   - {data: multidogo/train, per_label: 150, turns: 1000}
   - {data: clinc150/train, per_label: 100}
 excerpt_turns: 32
 unpunctuated_share: 0.4
-pasted_share: 0.012
+mistyped_share: 0.12
+pasted_share: 0.008
 paste_from: recipes/data/pastes.csv
 
 encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
@@ -36,23 +45,16 @@ frozen_layers: 4  # They keep the languages aligned.
 lora_rank: 32
 use_shortcut: true
 dropout: 0.15
-negativity_shift: 0.5  # Real customers are quieter than written ones. Chosen on MAIA's validation chats.
+shift_by_prior: true  # Votes leave few turns on which a feeling outweighs "neutral".
 
 num_train_epochs: 1
 patience: null
 per_device_train_batch_size: 32
 learning_rate: 2e-3
-encoder_learning_rate: 1e-3
+encoder_learning_rate: 7e-4
 load_best_model_at_end: false
 eval_strategy: "no"
 save_strategy: steps
 save_steps: 0.1
 logging_strategy: steps
 logging_steps: 50
-weaknesses: |
-  - Its labels are not grounds to judge a person. Check it on a sample of your own conversations.
-  - Most of what it knows comes from conversations that a language model wrote and labelled.
-  - It was measured on real conversations in Portuguese, German, English and Chinese. Fifteen more languages were only in
-    that written data, and all others are inherited from the encoder.
-  - It misses much quiet disappointment, and sarcasm. Without a question mark, it takes some questions for statements.
-  - It reads an emoji by its name, so an ironic one misleads it.

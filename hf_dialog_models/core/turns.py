@@ -56,6 +56,13 @@ def take_conversations(table: pa.Table, numbers: Iterable[int]) -> pa.Table:
     return table.take(pa.array(rows, pa.int64()))
 
 
+def cut_at(table: pa.Table, starts: np.ndarray) -> pa.Table:
+    """Begin a conversation at each of these turns as well."""
+    rows = np.arange(len(table))
+    firsts = np.maximum.accumulate(rows * (starts | (table["turn"].to_numpy() == 0)))
+    return with_columns(table, {"turn": rows - firsts})
+
+
 def with_columns(table: pa.Table, columns: Mapping[str, Any]) -> pa.Table:
     """Add columns, or replace those of the same name."""
     return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | dict(columns))

@@ -1,6 +1,6 @@
 """Vary training conversations in ways that must not change their labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -28,30 +28,38 @@ def excerpts(table: pa.Table, longest: int, random: np.random.Generator) -> pa.T
 
 def without_punctuation(table: pa.Table, share: float, random: np.random.Generator) -> pa.Table:
     """Or else a model learns the question mark, and not the question."""
-    texts = table["text"].to_pylist()
-    for row in np.flatnonzero(random.random(len(texts)) < share):
-        texts[row] = " ".join(_PUNCTUATION.sub(" ", texts[row]).split()) or texts[row]
-    return with_columns(table, {"text": pa.array(texts, pa.string())})
+    return _edit_some(table, share, random, lambda text: " ".join(_PUNCTUATION.sub(" ", text).split()) or text)
 
 
 def with_typing_errors(table: pa.Table, share: float, random: np.random.Generator) -> pa.Table:
     """One letter of some turns is dropped, doubled or swapped with the next, inside a word of five or more."""
-    texts = table["text"].to_pylist()
-    for row in np.flatnonzero(random.random(len(texts)) < share):
-        if places := [found.start() for found in _INNER_LETTER.finditer(texts[row])]:
-            text, at = texts[row], random.choice(places)
-            first, second = text[at : at + 2]
-            texts[row] = text[:at] + random.choice([second, first + first + second, second + first]) + text[at + 2 :]
-    return with_columns(table, {"text": pa.array(texts, pa.string())})
+
+    def mistype(text: str) -> str:
+        if not (places := [found.start() for found in _INNER_LETTER.finditer(text)]):
+            return text
+        at = random.choice(places)
+        first, second = text[at], text[at + 1]
+        return text[:at] + random.choice([second, first + first + second, second + first]) + text[at + 2 :]
+
+    return _edit_some(table, share, random, mistype)
 
 
 def with_pasted_text(
     table: pa.Table, pastes: Sequence[str], share: float, random: np.random.Generator, most: int | None = None
 ) -> pa.Table:
     """Bury some turns before, after or among text that says nothing of the speaker, such as a log."""
-    texts, most = table["text"].to_pylist(), most or MOST_PASTES
+
+    def bury(text: str) -> str:
+        count = random.integers(1, (most or MOST_PASTES) + 1)
+        parts = [pastes[index] for index in random.integers(len(pastes), size=count)]
+        parts.insert(random.integers(len(parts) + 1), text)
+        return "\n".join(parts)
+
+    return _edit_some(table, share, random, bury)
+
+
+def _edit_some(table: pa.Table, share: float, random: np.random.Generator, edit: Callable[[str], str]) -> pa.Table:
+    texts = table["text"].to_pylist()
     for row in np.flatnonzero(random.random(len(texts)) < share):
-        parts = [pastes[index] for index in random.integers(len(pastes), size=random.integers(1, most + 1))]
-        parts.insert(random.integers(len(parts) + 1), texts[row])
-        texts[row] = "\n".join(parts)
+        texts[row] = edit(texts[row])
     return with_columns(table, {"text": pa.array(texts, pa.string())})

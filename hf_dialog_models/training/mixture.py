@@ -13,7 +13,7 @@ from pyarrow import csv
 from ..core.errors import InputError
 from ..core.labels import normalize_label
 from ..core.records import per_conversation
-from ..core.turns import bounds, label_column, labelled_tasks, take_conversations, with_columns
+from ..core.turns import bounds, cut_at, label_column, labelled_tasks, take_conversations, with_columns
 
 LABEL_FILE_KEYS = ("dialogue_id", "turn")
 
@@ -69,10 +69,8 @@ def with_stored_labels(table: pa.Table, path: str, trim: bool = False) -> pa.Tab
     numbers, firsts = np.unique(np.searchsorted(edges, named, side="right") - 1, return_index=True)
     if not trim:
         return take_conversations(table, numbers.tolist())
-    stretches = [np.arange(own[0], own[-1] + 1) for own in np.split(named, firsts[1:])]
-    return with_columns(
-        table.take(np.concatenate(stretches)), {"turn": np.concatenate([own - own[0] for own in stretches])}
-    )
+    kept = np.concatenate([np.arange(own[0], own[-1] + 1) for own in np.split(named, firsts[1:])])
+    return cut_at(table.take(kept), np.isin(kept, named[firsts]))
 
 
 def with_assumed_labels(table: pa.Table, assumed: dict[str, str]) -> pa.Table:

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from ..core.errors import InputError
 from ..core.labels import label_parts
 from ..core.records import per_conversation
-from ..core.turns import bounds, join, label_column, labelled_tasks, with_columns
+from ..core.turns import bounds, cut_at, join, label_column, labelled_tasks, with_columns
 from ..reading.formats import SUFFIXES
 from .building import find_labels
 
@@ -106,13 +106,6 @@ def near_labels(table: pa.Table, context_turns: int) -> pa.Table:
     labelled = np.flatnonzero(np.any([table[label_column(task)].is_valid() for task in labelled_tasks(table)], axis=0))
     rows = np.unique([labelled - np.minimum(back, turn[labelled]) for back in range(context_turns + 1)])
     return cut_at(table.take(rows), np.diff(rows, prepend=-2) > 1)
-
-
-def cut_at(table: pa.Table, starts: np.ndarray) -> pa.Table:
-    """Begin a conversation at each of these turns as well."""
-    rows = np.arange(len(table))
-    firsts = np.maximum.accumulate(rows * (starts | (table["turn"].to_numpy() == 0)))
-    return with_columns(table, {"turn": rows - firsts})
 
 
 def _related(table: pa.Table, words: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from accelerate.utils import broadcast_object_list
 from torch import nn
 from transformers import PrinterCallback
 
+from ..core.turns import cut_at
 from ..modeling.predict import predict_logits
 from ..tokenization.collator import NO_LABEL
 from ..tokenization.processor import Row
@@ -21,7 +22,6 @@ from .building import build
 from .calibration import rarity
 from .gold import class_counts, gold_classes, is_labelled
 from .linear_head import LinearHead
-from .pooling import cut_at
 from .recipe import Recipe
 from .trainer import DialogueTrainer
 from .validation import Validation
